@@ -1,0 +1,1 @@
+"""A tagger and dependency parser for spaCy, trained by stack-propagation."""

@@ -1,0 +1,197 @@
+"""The seam between Thinc and a torch network.
+
+Thinc's own PyTorch shim pickles the weights, loses their averages, keeps zeroed
+gradients that Adam then acts on, and cannot load sizes that were learned from data.
+"""
+
+import contextlib
+import copy
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import safetensors.torch
+import srsly
+import torch
+from thinc.api import Model, NumpyOps, Optimizer, Shim
+
+from ..arrays import Floats
+from ..networks.base import Network, as_array
+
+FORMAT_VERSION = 1
+
+
+class NetworkShim(Shim):
+    """Trains the network in torch, and runs its frozen form for inference."""
+
+    def __init__(self, build: Callable[..., Network]) -> None:
+        super().__init__(None)
+        self._build = build
+        self._frozen: Callable[..., Any] | None = None
+
+    @property
+    def is_initialized(self) -> bool:
+        return self._model is not None
+
+    @property
+    def network(self) -> Network:
+        if self._model is None:
+            raise ValueError(
+                "This stackprop component is untrained. Load a trained pipeline, or "
+                "call nlp.initialize() and train it."
+            )
+        return self._model
+
+    @property
+    def frozen(self) -> Callable[..., Any]:
+        if self._frozen is None:
+            self._frozen = self.network.freeze()
+        return self._frozen
+
+    def thaw(self) -> None:
+        """Drop the frozen form, after any change to the network."""
+        self._frozen = None
+
+    def initialize(self, **sizes: int) -> None:
+        """Start again from random weights."""
+        self.cfg = sizes
+        self._model = self._build(**sizes)
+        self.thaw()
+
+    def observe(self, *inputs: Any) -> None:
+        self.network.observe(*inputs)
+        self.thaw()
+
+    def predict(self, fwd_args: tuple[Any, ...]) -> Any:
+        return self.frozen(*fwd_args)
+
+    def begin_update(self, fwd_args: tuple[Any, ...]) -> tuple[Any, Callable[..., Any]]:
+        """The first argument may be vectors, whose gradient the callback returns."""
+        vectors, *rest = fwd_args
+        if not (has_gradient := isinstance(vectors, np.ndarray) and vectors.ndim == 2):
+            self.observe(*fwd_args)
+        else:
+            self.observe(*rest)
+            vectors = torch.from_numpy(vectors).requires_grad_()
+        with torch.enable_grad():
+            output = self.network(vectors, *rest)
+
+        def backprop(d_output: Floats) -> Floats | None:
+            if output.requires_grad:
+                # Listeners may send gradient after the first backward pass.
+                output.backward(torch.as_tensor(d_output), retain_graph=True)
+            if not has_gradient or vectors.grad is None:
+                return None
+            gradient, vectors.grad = vectors.grad, None
+            return as_array(gradient)
+
+        return as_array(output), backprop
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        for name, parameter in self.network.named_parameters():
+            if parameter.grad is not None:
+                key, weights = (self.id, name), as_array(parameter)
+                _fit_state(optimizer, key, weights)
+                updated, _ = optimizer(key, weights, as_array(parameter.grad))  # type: ignore[arg-type]
+                if not np.may_share_memory(updated, weights):
+                    weights[...] = updated
+                parameter.grad = None
+        self.thaw()
+
+    @contextlib.contextmanager
+    def use_params(self, params: dict[Any, Any]) -> Iterator[None]:
+        backup = []
+        for name, parameter in self.network.named_parameters():
+            if (self.id, name) in params:
+                backup.append((parameter, parameter.data))
+                values = _grown(params[self.id, name], as_array(parameter))
+                parameter.data = torch.tensor(values)
+        self.thaw()
+        try:
+            yield
+        finally:
+            for parameter, data in backup:
+                parameter.data = data
+            self.thaw()
+
+    def to_bytes(self) -> bytes:
+        message: dict[str, Any] = {"format": FORMAT_VERSION}
+        if self.is_initialized:
+            message["sizes"] = self.cfg
+            message["inventory"] = self.network.get_inventory()
+            message["tensors"] = safetensors.torch.save(self.network.state_dict())
+        return srsly.msgpack_dumps(message)
+
+    def from_bytes(self, data: bytes) -> "NetworkShim":
+        message = srsly.msgpack_loads(data)
+        if message.get("format") != FORMAT_VERSION:
+            raise ValueError(
+                f"This model has format version {message.get('format')}, and this "
+                f"spacy-stackprop reads version {FORMAT_VERSION}. Upgrade it."
+            )
+        self._model = self._frozen = None
+        if "tensors" in message:
+            with torch.random.fork_rng(devices=[]):
+                self.initialize(**message["sizes"])
+            self.network.set_inventory(message["inventory"])
+            try:
+                self.network.load_state_dict(safetensors.torch.load(message["tensors"]))
+            except (RuntimeError, safetensors.SafetensorError) as error:
+                self._model = None
+                raise ValueError(
+                    f"The saved weights are damaged or do not fit the config: {error}"
+                ) from None
+        return self
+
+    def copy(self) -> "NetworkShim":
+        """A copy with its own id, and so its own optimizer state."""
+        copied = NetworkShim(self._build)
+        copied.cfg, copied._model = dict(self.cfg), copy.deepcopy(self._model)
+        return copied
+
+    def to_device(self, device_type: str, device_id: int) -> None:
+        """The networks stay on the CPU."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # As bytes: multiprocessing would move live tensors into shared memory.
+        return _restore, (self._build, self.to_bytes())
+
+
+def _restore(build: Callable[..., Network], data: bytes) -> NetworkShim:
+    return NetworkShim(build).from_bytes(data)
+
+
+def _grown(old: Any, filler: Floats) -> Floats:
+    """`old`, with the rows that `filler` has beyond it."""
+    if old.size >= filler.size:
+        return old
+    return np.concatenate([old, filler[len(old) :]])
+
+
+def _fit_state(optimizer: Optimizer, key: tuple[int, str], weights: Floats) -> None:
+    """Extend the optimizer's state for a parameter that has gained rows."""
+    for moments in optimizer.mom1, optimizer.mom2:
+        if key in moments and moments[key].size < weights.size:
+            moments[key] = _grown(moments[key], np.zeros(weights.size, np.float32))  # type: ignore[assignment]
+    if optimizer.averages and key in optimizer.averages:
+        optimizer.averages[key] = _grown(optimizer.averages[key], weights)  # type: ignore[assignment]
+
+
+def wrap(name: str, build: Callable[..., Network]) -> Model:
+    """A layer whose input is the tuple of the network's arguments."""
+    shims: list[Shim] = [NetworkShim(build)]
+    return Model(name, _forward, shims=shims, attrs={"dropout_rate": 0.0}, ops=NumpyOps())
+
+
+def shim_of(layer: Model) -> NetworkShim:
+    shim = layer.shims[0]
+    assert isinstance(shim, NetworkShim)
+    return shim
+
+
+def _forward(model: Model, inputs: Any, is_train: bool) -> tuple[Any, Any]:
+    shim = shim_of(model)
+    if not is_train:
+        return shim.predict(inputs), None
+    shim.network.dropout_rate = model.attrs["dropout_rate"]
+    return shim.begin_update(inputs)

@@ -1,0 +1,1 @@
+"""Torch modules, each beside the frozen form that inference derives from it."""

@@ -1,0 +1,43 @@
+"""What the networks should learn from a batch of Examples."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from spacy.training import Example
+
+from ..arrays import MISSING, Ints
+from ..layers.sentences import changes, cut_pieces
+from ..layers.tokens import Tokens
+from .alignment import align
+from .annotation import Annotation
+
+
+class Gold:
+    """The reference annotation on the predicted side's words, in gold sentences.
+
+    Whatever does not carry over, such as an arc to a word that was tokenised
+    differently, is missing.
+    """
+
+    def __init__(self, examples: Sequence[Example]) -> None:
+        self.tokens = Tokens([example.predicted for example in examples])
+        reference = Annotation(Tokens([example.reference for example in examples]))
+        same, within, _, _ = align(self.tokens, reference.tokens)
+        first = changes(reference.first.cumsum()[within])
+        self.starts: Ints = np.where(reference.first_is_known[within], first, MISSING)
+        self.words = cut_pieces(self.tokens, first)
+
+        places = np.arange(len(same))
+        # The spare last item makes MISSING map to MISSING.
+        word_of = np.full(len(reference.heads) + 1, MISSING)
+        word_of[same[same != MISSING]] = places[same != MISSING]
+        heads = word_of[np.append(reference.heads, MISSING)[same]]
+        pieces = np.arange(len(self.words.lengths)).repeat(self.words.lengths)
+        self.heads: Ints = np.where(pieces[heads] == pieces, heads, MISSING)
+
+        self.labels = {
+            name: [labels[word] if word != MISSING else "" for word in same.tolist()]
+            for name, labels in reference.labels.items()
+        }
+        for word in np.flatnonzero((self.heads == MISSING) | (heads == places)):
+            self.labels["dep"][word] = ""

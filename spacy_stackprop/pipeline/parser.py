@@ -1,0 +1,73 @@
+"""The `stackprop_parser` component."""
+
+from collections.abc import Iterable, Sequence
+
+from spacy.pipeline.tok2vec import Tok2VecListener
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
+from ..layers.encoding import encode_for_update, listeners_in
+from ..layers.stack import Analysis, parts_of
+from .annotation import ROOT
+from .base import StackPipe
+from .gold import Gold
+from .noun_chunks import is_universal, noun_chunks
+from .writing import Writer
+
+
+class StackpropParser(StackPipe):
+    """Sets sentence boundaries, heads and labels, and tags if it has a tagger."""
+
+    main_column = "dep"
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return (ROOT, *super().labels)
+
+    def predict(self, docs: Iterable[Doc]) -> Analysis:
+        docs = list(docs)
+        for listener in self._listeners():
+            self._check_tensors(listener, docs)
+        return super().predict(docs)
+
+    def set_annotations(self, docs: Iterable[Doc], scores: Analysis) -> None:
+        super().set_annotations(docs, scores)
+        for doc in scores.tokens.docs:
+            # A Doc copies this when it is made, which may be before we set it.
+            if doc.vocab.get_noun_chunks is noun_chunks:
+                doc.noun_chunks_iterator = noun_chunks
+
+    def _learn(self, gold: Gold) -> float:
+        if not len(gold.words.keys):
+            return 0.0
+        for listener in self._listeners():
+            if listener._batch_id is None:
+                self._check_tensors(listener, gold.tokens.docs)
+        tok2vec = parts_of(self.stack).tok2vec
+        vectors, backprop = encode_for_update(tok2vec, gold.tokens, gold.words)
+        loss, d_vectors = self._learn_heads(gold, vectors)
+        backprop(d_vectors)
+        return loss
+
+    def _new_writer(self, vocab: Vocab) -> Writer:
+        if is_universal(self.labels):
+            vocab.get_noun_chunks = noun_chunks
+        return super()._new_writer(vocab)
+
+    def _listeners(self) -> list[Tok2VecListener]:
+        nodes = listeners_in(parts_of(self.stack).tok2vec)
+        return [node for node in nodes if isinstance(node, Tok2VecListener)]
+
+    def _check_tensors(self, listener: Tok2VecListener, docs: Sequence[Doc]) -> None:
+        """Without an upstream, a listener would quietly give zeros."""
+        width = listener.get_dim("nO")
+        for doc in docs:
+            if len(doc) and doc.tensor.shape != (len(doc), width):
+                found = doc.tensor.shape[-1] if doc.tensor.size else "none"
+                raise ValueError(
+                    f"'{self.name}' listens to an upstream component "
+                    f"('{listener.upstream_name}') for vectors of width {width}, and "
+                    f"found {found}. Put a stackprop_tagger or tok2vec of that width "
+                    "before it. If that one is frozen in training, list it in "
+                    "annotating_components."
+                )

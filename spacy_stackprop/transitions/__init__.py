@@ -1,0 +1,1 @@
+"""The transition system, its oracle and greedy decoding, as kernels on arrays."""

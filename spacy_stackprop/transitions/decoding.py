@@ -1,0 +1,157 @@
+"""Greedy decoding, alone for parsing and beside the oracle for training.
+
+Heads come in and go out as indices into the batch's words; a root is its own head.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import MISSING, Bools, Floats, Ints, offsets
+from ..kernel import kernel
+from .arc_hybrid import (
+    ACTIONS,
+    MAX_WORDS,
+    State,
+    apply,
+    begin,
+    is_final,
+    is_legal,
+    new_state,
+)
+from .oracle import NEVER, Oracle, aim, find_costs, follow, most_actions, new_oracle
+from .scoring import activate
+from .templates import TEMPLATES, find_rows
+
+
+class Policy(NamedTuple):
+    """The action scorer's weights, for one batch of words."""
+
+    table: Floats  # (rows, templates, units)
+    hidden_bias: Floats  # (units,)
+    weight: Floats  # (actions, units)
+    bias: Floats  # (actions,)
+
+
+class Lessons(NamedTuple):
+    """The states met in training in which some legal action is worse than another."""
+
+    rows: Ints  # (states, templates)
+    legal: Bools  # (states, actions)
+    best: Bools  # (states, actions)
+
+
+def decode(policy: Policy, lengths: Ints) -> Ints:
+    """The head of each word, for sentences of these lengths."""
+    _check(lengths)
+    heads = np.empty(lengths.sum(), np.int64)
+    _decode(policy, lengths, new_state(), heads)
+    return heads
+
+
+def roll_out(
+    policy: Policy, lengths: Ints, heads: Ints, *, explore: float, seed: int
+) -> Lessons:
+    """Parse towards gold heads, following the policy with probability `explore`."""
+    _check(lengths)
+    local = heads - offsets(lengths).repeat(lengths)
+    local = np.where(heads == np.arange(len(heads)), lengths.repeat(lengths), local)
+    local[heads == MISSING] = MISSING
+    return Lessons(
+        *_roll_out(policy, lengths, local, explore, seed, new_state(), new_oracle())
+    )
+
+
+def _check(lengths: Ints) -> None:
+    if lengths.max(initial=0) > MAX_WORDS:
+        raise ValueError(f"Cannot parse more than {MAX_WORDS} words as one piece.")
+
+
+@kernel
+def _score(policy: Policy, rows: Ints, hidden: Floats, scores: Floats) -> None:
+    activate(policy.table, rows, policy.hidden_bias, hidden)
+    for action in range(ACTIONS):
+        score = policy.bias[action]
+        for unit in range(len(hidden)):
+            score += policy.weight[action, unit] * hidden[unit]
+        scores[action] = score
+
+
+@kernel
+def _choose(scores: Floats, allowed: Bools) -> int:
+    best = MISSING
+    for action in range(ACTIONS):
+        if allowed[action] and (best == MISSING or scores[action] > scores[best]):
+            best = action
+    return best
+
+
+@kernel
+def _decode(policy: Policy, lengths: Ints, state: State, heads: Ints) -> None:
+    rows = np.empty(TEMPLATES, np.int64)
+    hidden = np.empty(len(policy.hidden_bias), np.float32)
+    scores = np.empty(ACTIONS, np.float32)
+    legal = np.empty(ACTIONS, np.bool_)
+    offset = np.int64(0)
+    for length in lengths:
+        begin(state, length)
+        while not is_final(state):
+            find_rows(state, offset, rows)
+            _score(policy, rows, hidden, scores)
+            for action in range(ACTIONS):
+                legal[action] = is_legal(state, action)
+            apply(state, _choose(scores, legal))
+        for word in range(length):
+            head = state.head[word]
+            heads[offset + word] = offset + (word if head == length else head)
+        offset += length
+
+
+@kernel
+def _roll_out(
+    policy: Policy,
+    lengths: Ints,
+    heads: Ints,
+    explore: float,
+    seed: int,
+    state: State,
+    oracle: Oracle,
+) -> tuple[Ints, Bools, Bools]:
+    np.random.seed(seed)  # numba's own generator, not NumPy's
+    capacity = 0
+    offset = np.int64(0)
+    for length in lengths:
+        aim(oracle, heads[offset : offset + length])
+        capacity += most_actions(oracle, length)
+        offset += length
+    rows = np.empty((capacity, TEMPLATES), np.int64)
+    legal = np.empty((capacity, ACTIONS), np.bool_)
+    best = np.empty((capacity, ACTIONS), np.bool_)
+    hidden = np.empty(len(policy.hidden_bias), np.float32)
+    scores = np.empty(ACTIONS, np.float32)
+    costs = np.empty(ACTIONS, np.int64)
+    count = 0
+    offset = np.int64(0)
+    for length in lengths:
+        begin(state, length)
+        aim(oracle, heads[offset : offset + length])
+        annotated = heads[offset : offset + length].max() != MISSING
+        while annotated and not is_final(state):
+            find_rows(state, offset, rows[count])
+            _score(policy, rows[count], hidden, scores)
+            find_costs(oracle, state, costs)
+            least = costs.min()
+            instructive = False
+            for action in range(ACTIONS):
+                legal[count, action] = is_legal(state, action)
+                best[count, action] = costs[action] == least
+                instructive |= legal[count, action] and not best[count, action]
+            action = _choose(scores, legal[count])
+            # The oracle cannot recover from a wrong SWAP, made or missed.
+            if costs[action] == NEVER or np.random.random() >= explore:
+                action = _choose(scores, best[count])
+            follow(oracle, state, action)
+            apply(state, action)
+            count += instructive
+        offset += length
+    return rows[:count], legal[:count], best[:count]

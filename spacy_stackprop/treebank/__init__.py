@@ -1,0 +1,1 @@
+"""Treebanks: CoNLL-U in and out, download, and the training corpus."""

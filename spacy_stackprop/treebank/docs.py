@@ -1,0 +1,163 @@
+"""From CoNLL-U sentences to Docs, and back."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from spacy.parts_of_speech import IDS as PARTS_OF_SPEECH
+from spacy.tokens import Doc, Span, Token
+from spacy.training import Example
+from spacy.vocab import Vocab
+
+from ..pipeline.annotation import ROOT
+from .conllu import BLANK, Row, Sentence
+
+_UPOS = PARTS_OF_SPEECH.keys() - {"", "EOL", "SPACE"}
+
+
+def plain_doc(vocab: Vocab, sentence: Sentence, **annotation: Any) -> Doc:
+    """The words, marked as one sentence."""
+    words: list[str] = []
+    spaces: list[bool] = []
+    multiword: Row | None = None
+    for row in sentence.rows:
+        if not row.is_word:
+            multiword, first = row, len(words)
+            continue
+        words.append(row.form)
+        spaces.append(row.space_after)
+        if multiword is not None and multiword.id.endswith(f"-{row.id}"):
+            # "do" + "n't" spell their token; "de" + "o" do not spell "do".
+            apart = "".join(words[first:]) != multiword.form
+            spaces[first:] = [apart] * (len(words) - first - 1) + [multiword.space_after]
+            multiword = None
+    if "heads" not in annotation:
+        annotation["sent_starts"] = [True] + [False] * (len(words) - 1)
+    return Doc(vocab, words=words, spaces=spaces, **annotation)
+
+
+def gold_doc(vocab: Vocab, sentence: Sentence) -> Doc:
+    """The words with their annotation, in which `_` is a missing value.
+
+    The exception is FEATS beside a UPOS, where it means that there are none.
+    """
+    words = sentence.words
+    for place, word in enumerate(words):
+        if word.upos != BLANK and word.upos not in _UPOS:
+            raise sentence.error(place, f"'{word.upos}' is not a universal POS tag")
+        if word.feats != BLANK and not _are_features(word.feats):
+            cause = f"FEATS '{word.feats}' is not Name=Value|Name=Value, each name once"
+            raise sentence.error(place, cause)
+    annotation: dict[str, Any] = {
+        "lemmas": [w.lemma if w.form == BLANK else _given(w.lemma) for w in words],
+        "pos": [_given(word.upos) for word in words],
+        "tags": [_given(word.xpos) for word in words],
+    }
+    heads = _checked_heads(sentence)
+    if any(head is not None for head in heads):
+        annotation["heads"] = [p if h is None else h for p, h in enumerate(heads)]
+        annotation["deps"] = [
+            "" if head is None else ROOT if head == place else _given(word.deprel)
+            for place, (head, word) in enumerate(zip(heads, words, strict=True))
+        ]
+    doc = plain_doc(vocab, sentence, **annotation)
+    for token, word in zip(doc, words, strict=True):
+        if word.feats != BLANK or word.upos != BLANK:
+            token.set_morph(word.feats)
+    return doc
+
+
+def example_on_gold_words(reference: Doc) -> Example:
+    """An Example whose predicted side has the gold words and sentences, and no more."""
+    words = [token.text for token in reference]
+    spaces = [bool(token.whitespace_) for token in reference]
+    doc = Doc(reference.vocab, words=words, spaces=spaces)
+    marks = reference.to_array("SENT_START")
+    if reference.has_annotation("DEP"):
+        # Missing heads can leave a false start before the first root.
+        first_root = next((t.i for t in reference if t.has_head() and t.head.i == t.i), 0)
+        marks[1 : first_root + 1] = 2**64 - 1
+    return Example(doc.from_array(["SENT_START"], marks), reference)
+
+
+def _given(value: str) -> str:
+    return "" if value == BLANK else value
+
+
+def _are_features(feats: str) -> bool:
+    pairs = [feature.split("=") for feature in feats.split("|")]
+    well_formed = all(len(pair) == 2 and all(pair) for pair in pairs)
+    return well_formed and len({pair[0] for pair in pairs}) == len(pairs)
+
+
+def _checked_heads(sentence: Sentence) -> list[int | None]:
+    """Each word's head, counted from 0. The root is its own head."""
+    words = sentence.words
+    places = {word.id: place for place, word in enumerate(words)}
+    heads: list[int | None] = []
+    has_root = False
+    for place, word in enumerate(words):
+        if word.head == word.id:
+            raise sentence.error(place, "the word is its own head, which is a cycle")
+        if word.head == "0" and has_root:
+            raise sentence.error(place, "a second root in one sentence")
+        if word.head not in places and word.head not in ("0", BLANK):
+            cause = f"HEAD '{word.head}' is out of range: there are {len(words)} words"
+            raise sentence.error(place, cause)
+        has_root |= word.head == "0"
+        heads.append(place if word.head == "0" else places.get(word.head))
+    walked: dict[int, int] = {}
+    for start in range(len(heads)):
+        step: int | None = start
+        while step is not None and step not in walked:
+            walked[step] = start
+            step = None if heads[step] == step else heads[step]
+        if step is not None and walked[step] == start:
+            raise sentence.error(step, "the word is on a cycle of heads")
+    return heads
+
+
+def annotate(sentence: Sentence, doc: Doc) -> Sentence:
+    """The sentence's own words, comments, ranges and MISC, with the Doc's analysis."""
+    if len(doc) != len(sentence.lines):
+        raise sentence.error(0, "the pipeline merged or split this sentence's words")
+    tokens = iter(doc)
+    ids = {token.i: str(token.i + 1) for token in doc}
+    rows = [
+        _word_row(next(tokens), row.form, ids, row.misc)
+        if row.is_word
+        else Row(row.id, row.form, misc=row.misc)
+        for row in sentence.rows
+    ]
+    return Sentence(sentence.comments, rows)
+
+
+def sentences_of(doc: Doc) -> Iterator[Sentence]:
+    """The Doc's sentences without their whitespace tokens, each with its `# text`."""
+    for span in doc.sents:
+        if words := [token for token in span if not token.is_space]:
+            yield _sentence(span, words)
+
+
+def _sentence(span: Span, words: list[Token]) -> Sentence:
+    doc = span.doc
+    ids = {token.i: str(number) for number, token in enumerate(words, 1)}
+    rows, text = [], []
+    for token in words:
+        form = " ".join(token.text.split())
+        joined = not (token.whitespace_ or token.i + 1 == len(doc) or token.nbor().is_space)
+        rows.append(_word_row(token, form, ids, "SpaceAfter=No" if joined else BLANK))
+        text += [form, "" if joined else " "]
+    return Sentence([f"# text = {''.join(text[:-1])}"], rows)
+
+
+def _word_row(token: Token, form: str, ids: dict[int, str], misc: str) -> Row:
+    head, deprel = BLANK, BLANK
+    if token.has_head():
+        is_root = token.head.i == token.i
+        head = "0" if is_root else ids.get(token.head.i, BLANK)
+        deprel = "root" if is_root else token.dep_
+    # UD sorts features without regard to case; spaCy does not.
+    feats = "|".join(sorted(str(token.morph).split("|"), key=str.lower))
+    values = " ".join(token.lemma_.split()), token.pos_, token.tag_, feats
+    lemma, upos, xpos, feats = (value or BLANK for value in values)
+    return Row(ids[token.i], form, lemma, upos, xpos, feats, head, deprel, BLANK, misc)
