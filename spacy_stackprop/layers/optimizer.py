@@ -13,7 +13,12 @@ class FusedAdamW(Optimizer):
     """Keeps its state where Thinc's Adam does, and steps any Thinc parameter."""
 
     def __call__(
-        self, key: tuple[int, str], weights: Any, gradient: Any, *, lr_scale: float = 1.0
+        self,
+        key: tuple[int, str],
+        weights: Any,
+        gradient: Any,
+        *,
+        lr_scale: float = 1.0,
     ) -> tuple[Any, Any]:
         if not isinstance(weights, np.ndarray) or not weights.flags.c_contiguous:
             return super().__call__(key, weights, gradient, lr_scale=lr_scale)

@@ -180,7 +180,9 @@ def _fit_state(optimizer: Optimizer, key: tuple[int, str], weights: Floats) -> N
 def wrap(name: str, build: Callable[..., Network]) -> Model:
     """A layer whose input is the tuple of the network's arguments."""
     shims: list[Shim] = [NetworkShim(build)]
-    return Model(name, _forward, shims=shims, attrs={"dropout_rate": 0.0}, ops=NumpyOps())
+    return Model(
+        name, _forward, shims=shims, attrs={"dropout_rate": 0.0}, ops=NumpyOps()
+    )
 
 
 def shim_of(layer: Model) -> NetworkShim:

@@ -42,7 +42,9 @@ class BiLSTMEncoder(Network):
         plans = _Padding(words.lengths, False), _Padding(words.lengths, True)
         for layer in zip(self.forwards, self.backwards, strict=True):
             vectors = self.drop(vectors)
-            halves = [plan.run(lstm, vectors) for plan, lstm in zip(plans, layer, strict=True)]
+            halves = [
+                plan.run(lstm, vectors) for plan, lstm in zip(plans, layer, strict=True)
+            ]
             vectors = torch.cat(halves, dim=1)
         return self.drop(vectors)
 

@@ -90,5 +90,7 @@ class Embedding(nn.Module):
         sums = as_array(self.weight)[self.find(texts)].sum(axis=1)
         share = np.float32(1 / sums.shape[1])
         sums -= sums.sum(axis=1, keepdims=True) * share
-        sums /= np.sqrt((sums * sums).sum(axis=1, keepdims=True) * share + self.norm.eps)
+        sums /= np.sqrt(
+            (sums * sums).sum(axis=1, keepdims=True) * share + self.norm.eps
+        )
         return sums * as_array(self.norm.weight) + as_array(self.norm.bias)

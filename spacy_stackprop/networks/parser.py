@@ -61,8 +61,12 @@ class Parser(Network):
             scores = self.action_output(self.action_hidden(table, lessons.rows))
             loss = (_mass(scores, lessons.legal) - _mass(scores, lessons.best)).sum()
         known = np.flatnonzero(heads != MISSING)
-        hidden = self.label_hidden(self.label_hidden.tabulate(tokens), _arcs(heads)[known])
-        return loss + self.label_output.loss(hidden, [labels[i] for i in known.tolist()])
+        hidden = self.label_hidden(
+            self.label_hidden.tabulate(tokens), _arcs(heads)[known]
+        )
+        return loss + self.label_output.loss(
+            hidden, [labels[i] for i in known.tolist()]
+        )
 
     def policy_weights(self) -> tuple[Floats, Floats, Floats]:
         return (

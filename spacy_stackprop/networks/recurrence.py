@@ -12,7 +12,7 @@ UNIT_MULTIPLE = TILE_COLUMNS // 4
 
 @kernel
 def _tanh(x: np.float32) -> np.float32:
-    """Lambert's continued fraction, cut to be within 1e-4. Unlike libm's, it vectorises."""
+    """Lambert's continued fraction, good to 1e-4. Unlike libm's, it vectorises."""
     f = np.float32
     x = min(max(x, f(-4.97)), f(4.97))
     square = x * x

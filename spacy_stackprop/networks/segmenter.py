@@ -94,7 +94,10 @@ def _windows(word_rows: Ints, gaps: Bools, texts: Ints, window: int) -> Ints:
                 rows[word, other - word + window] = word_rows[other]
         pattern = 0
         for other in range(word - 2, word + 1):
-            inside = 0 <= other < count - 1 and texts[other] == texts[other + 1] == texts[word]
+            inside = (
+                0 <= other < count - 1
+                and texts[other] == texts[other + 1] == texts[word]
+            )
             pattern = 2 * pattern + (gaps[other] if inside else True)
         rows[word, -1] = 1 + pattern
     return rows

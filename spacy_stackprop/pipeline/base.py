@@ -29,7 +29,7 @@ Labels = dict[str, list[str]]
 
 
 class StackPipe(TrainablePipe):
-    """A component around a stack of tok2vec, segmenter, and tagger or parser or both."""
+    """A component around a tok2vec, a segmenter, and a tagger, a parser or both."""
 
     # The column that `labels` and `add_label` refer to.
     main_column: str
@@ -79,7 +79,9 @@ class StackPipe(TrainablePipe):
         validate_get_examples(get_examples, f"{type(self).__name__}.initialize")
         for number, examples in enumerate(minibatch(get_examples(), size=2000)):
             if number == 0:
-                self.stack.initialize(X=[example.predicted for example in examples[:10]])
+                self.stack.initialize(
+                    X=[example.predicted for example in examples[:10]]
+                )
             gold = Gold(examples)
             encoding.observe(parts_of(self.stack).tok2vec, gold.words)
             for layer, targets in self._targets(gold):
@@ -154,7 +156,7 @@ class StackPipe(TrainablePipe):
         raise NotImplementedError
 
     def _learn_heads(self, gold: Gold, vectors: Floats) -> tuple[float, Floats]:
-        """Train all but the tok2vec. Returns the loss, and its gradient for the vectors."""
+        """Train all but the tok2vec. Returns the loss and the vectors' gradient."""
         total, d_vectors = 0.0, np.zeros_like(vectors)
         segmenter = parts_of(self.stack).segmenter
         for layer, targets in self._targets(gold):

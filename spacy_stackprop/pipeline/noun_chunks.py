@@ -12,15 +12,13 @@ def _names(text: str) -> frozenset[str]:
 # The relations of UD 2, then those that only UD 1 had.
 _UNIVERSAL = _names(
     "acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det "
-    "discourse dislocated expl fixed flat goeswith iobj list mark nmod nsubj nummod obj "
-    "obl orphan parataxis punct reparandum root vocative xcomp "
+    "discourse dislocated expl fixed flat goeswith iobj list mark nmod nsubj nummod "
+    "obj obl orphan parataxis punct reparandum root vocative xcomp "
     "auxpass csubjpass dobj foreign mwe name neg nsubjpass remnant"
 )
 _NOMINAL = _names("NOUN PROPN PRON")
 # Dependents that are part of their head's base phrase.
-_INSIDE = _names(
-    "amod clf compound det fixed flat foreign goeswith mwe name nummod"
-)
+_INSIDE = _names("amod clf compound det fixed flat foreign goeswith mwe name nummod")
 
 
 def is_universal(labels: Iterable[str]) -> bool:
@@ -35,9 +33,15 @@ def noun_chunks(doclike: Doc | Span) -> Iterator[tuple[int, int, int]]:
     if len(doc) and not doc.has_annotation("DEP"):
         raise ValueError("noun_chunks needs a dependency parse.")
     label = doc.vocab.strings.add("NP", allow_transient=False)
-    low, high = (doclike.start, doclike.end) if isinstance(doclike, Span) else (0, len(doc))
+    low, high = (
+        (doclike.start, doclike.end) if isinstance(doclike, Span) else (0, len(doc))
+    )
     spans = sorted(
-        (_extent(word) for word in doclike if word.pos_ in _NOMINAL and not _is_inside(word)),
+        (
+            _extent(word)
+            for word in doclike
+            if word.pos_ in _NOMINAL and not _is_inside(word)
+        ),
         key=lambda span: (span[0], -span[1]),
     )
     for start, end in spans:

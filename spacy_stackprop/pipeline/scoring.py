@@ -38,7 +38,9 @@ def score(examples: Iterable[Example], **settings: Any) -> dict[str, float | Non
 
     scores = {}
     for name in "pos", "tag", "morph":
-        guess, truth = (np.array(side.labels[name], object) for side in (predicted, gold))
+        guess, truth = (
+            np.array(side.labels[name], object) for side in (predicted, gold)
+        )
         scores[f"{name}_acc"] = f1(guess[words] == truth[partners], truth != "")
     attached = np.append(same, MISSING)[predicted.heads[words]] == gold.heads[partners]
     guess, truth = _relations(predicted), _relations(gold)

@@ -36,7 +36,9 @@ class _Inbox:
         self._batch = None
 
     def add(self, gradient: Floats) -> None:
-        self._gradient = gradient if self._gradient is None else self._gradient + gradient
+        self._gradient = (
+            gradient if self._gradient is None else self._gradient + gradient
+        )
 
     def flush(self) -> None:
         if self._batch is not None and self._gradient is not None:

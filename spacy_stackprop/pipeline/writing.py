@@ -29,7 +29,9 @@ class Writer:
 
         # The last key, which MISSING picks too, is the one for whitespace.
         self.keys: dict[str, Hashes] = {
-            name: np.array([intern(label) for label in [*labels.get(name, ()), other]], np.uint64)
+            name: np.array(
+                [intern(label) for label in [*labels.get(name, ()), other]], np.uint64
+            )
             for name, other in _ON_WHITESPACE.items()
         }
         self.root = intern(ROOT)

@@ -8,10 +8,13 @@ in doubt. Empty nodes are dropped.
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from conllu.parser import parse_comment_line, parse_dict_value
+from conllu.parser import parse_dict_value
+
+from ..files import read_lines
 
 BLANK = "_"
 _NUMBER = r"[1-9][0-9]{0,8}"
@@ -55,36 +58,31 @@ class Sentence:
     def words(self) -> list[Row]:
         return [row for row in self.rows if row.is_word]
 
-    def has_comment(self, key: str) -> bool:
-        pairs = (pair for line in self.comments for pair in parse_comment_line(line))
-        return any(name == key for name, _ in pairs)
-
     def error(self, word: int, cause: str) -> ValueError:
-        return ValueError(f"{self.source}, line {self.lines[word]}: {cause}")
+        return _error(self.source, self.lines[word], cause)
 
     def __str__(self) -> str:
         return "\n".join([*self.comments, *map("\t".join, self.rows), "", ""])
 
 
 def read_file(path: Path) -> Iterator[Sentence]:
-    with path.open(encoding="utf-8-sig") as lines:
-        yield from read(lines, str(path))
+    yield from read(read_lines(path), str(path))
 
 
 def read(lines: Iterable[str], source: str) -> Iterator[Sentence]:
     """The sentences, with their ids checked. Their annotation is not looked at."""
     sentence = Sentence(source=source)
     range_end = range_line = 0
-    for number, line in enumerate(_ending_blank(lines, source), 1):
+    for number, line in enumerate(chain(lines, [""]), 1):
         # Files that were joined have a byte-order mark inside.
         line = line.lstrip("\ufeff").rstrip("\r\n\t ")
-        is_row = bool(line.strip()) and not line.startswith("#")
-        if sentence.rows and (not is_row or _starts_again(line, sentence)):
+        has_fields = bool(line.strip()) and not line.startswith("#")
+        if sentence.rows and (not has_fields or _starts_again(line, sentence)):
             if range_end > len(sentence.lines):
                 raise _error(source, range_line, "the range runs past the last word")
             yield sentence
             sentence, range_end = Sentence(source=source), 0
-        if not is_row:
+        if not has_fields:
             if line.strip():
                 sentence.comments.append(line)
             continue
@@ -106,12 +104,10 @@ def read(lines: Iterable[str], source: str) -> Iterator[Sentence]:
         sentence.rows.append(row)
 
 
-def _ending_blank(lines: Iterable[str], source: str) -> Iterator[str]:
-    try:
-        yield from lines
-    except UnicodeDecodeError:
-        raise ValueError(f"{source} is not UTF-8 text. Save it as UTF-8.") from None
-    yield ""
+def is_row(line: str) -> bool:
+    """Whether this line could only be a row of CoNLL-U."""
+    fields = line.split("\t")
+    return len(fields) > 4 and bool(_ID.fullmatch(fields[0]))
 
 
 def _starts_again(line: str, sentence: Sentence) -> bool:

@@ -28,7 +28,9 @@ def plain_doc(vocab: Vocab, sentence: Sentence, **annotation: Any) -> Doc:
         if multiword is not None and multiword.id.endswith(f"-{row.id}"):
             # "do" + "n't" spell their token; "de" + "o" do not spell "do".
             apart = "".join(words[first:]) != multiword.form
-            spaces[first:] = [apart] * (len(words) - first - 1) + [multiword.space_after]
+            spaces[first:] = [apart] * (len(words) - first - 1) + [
+                multiword.space_after
+            ]
             multiword = None
     if "heads" not in annotation:
         annotation["sent_starts"] = [True] + [False] * (len(words) - 1)
@@ -74,7 +76,9 @@ def example_on_gold_words(reference: Doc) -> Example:
     marks = reference.to_array("SENT_START")
     if reference.has_annotation("DEP"):
         # Missing heads can leave a false start before the first root.
-        first_root = next((t.i for t in reference if t.has_head() and t.head.i == t.i), 0)
+        first_root = next(
+            (t.i for t in reference if t.has_head() and t.head.i == t.i), 0
+        )
         marks[1 : first_root + 1] = 2**64 - 1
     return Example(doc.from_array(["SENT_START"], marks), reference)
 
@@ -144,7 +148,9 @@ def _sentence(span: Span, words: list[Token]) -> Sentence:
     rows, text = [], []
     for token in words:
         form = " ".join(token.text.split())
-        joined = not (token.whitespace_ or token.i + 1 == len(doc) or token.nbor().is_space)
+        joined = not (
+            token.whitespace_ or token.i + 1 == len(doc) or token.nbor().is_space
+        )
         rows.append(_word_row(token, form, ids, "SpaceAfter=No" if joined else BLANK))
         text += [form, "" if joined else " "]
     return Sentence([f"# text = {''.join(text[:-1])}"], rows)

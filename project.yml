@@ -1,0 +1,45 @@
+title: "spacy-stackprop"
+description: >
+  Train a stack-propagation tagger and parser on a Universal Dependencies treebank,
+  score it, and build an installable wheel.
+
+vars:
+  # A folder of .conllu files, or a UD name such as UD_English-EWT.
+  treebank: "assets/UD_English-Sample"
+  # With its "r", or the command line would read 2.10 as 2.1.
+  release: "r2.16"
+  # The training config.
+  config: "configs/default.cfg"
+  # Changes to it, such as "--training.max_steps 2000".
+  settings: ""
+
+workflows:
+  all: [fetch, convert, train, evaluate, package]
+
+commands:
+  - name: fetch
+    help: "Download the treebank, if it is a UD name"
+    script:
+      - 'python -m spacy_stackprop fetch "${vars.treebank}" treebanks --release ${vars.release}'
+
+  - name: convert
+    help: "Check the treebank and write its splits to corpus/"
+    script:
+      - 'python -m spacy_stackprop convert "${vars.treebank}" corpus --release ${vars.release}'
+
+  - name: train
+    help: "Train, or go on from a stopped run with the same settings"
+    script:
+      - 'python -m spacy_stackprop train corpus training --resume --overwrite --config "${vars.config}" ${vars.settings}'
+    deps: [corpus/corpus.json, "${vars.config}"]
+    outputs: [training/model-best]
+
+  - name: evaluate
+    help: "Score the model on the test split"
+    script:
+      - "python -m spacy_stackprop evaluate training/model-best corpus/test.conllu -o training/scores.json"
+
+  - name: package
+    help: "Build the wheel in packages/"
+    script:
+      - "python -m spacy_stackprop package training/model-best packages --scores training/scores.json"

@@ -1,0 +1,80 @@
+"""All that a stopped run needs to go on as if it had not stopped, in one file."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import load_file, save_file
+from spacy.language import Language
+from thinc.api import Model, Optimizer
+
+from ..files import replacing
+
+
+@dataclass
+class Progress:
+    config: str  # the settings that were asked for, with no paths
+    digest: str  # of the corpus
+    step: int = 0
+    best_step: int = 0
+    best_score: float = -1.0
+
+
+def read_progress(path: Path) -> Progress:
+    try:
+        with safe_open(path, "np") as file:
+            return Progress(**json.loads(file.metadata()["progress"]))
+    except SafetensorError as error:
+        raise ValueError(f"The checkpoint {path} is damaged: {error}") from None
+
+
+def save(path: Path, nlp: Language, optimizer: Optimizer, progress: Progress) -> None:
+    arrays = {"random": torch.get_rng_state().numpy()}
+    for name, pipe in _trainable(nlp):
+        arrays[f"pipe/{name}"] = np.frombuffer(pipe.to_bytes(), np.uint8)
+    places = {identity: place for place, identity in enumerate(_identities(nlp))}
+    for name, table in _tables(optimizer).items():
+        for (identity, parameter), value in table.items():
+            arrays[f"{name}/{places[identity]}/{parameter}"] = np.asarray(
+                value, order="C"
+            )
+    with replacing(path) as new:
+        save_file(arrays, new, {"progress": json.dumps(asdict(progress))})
+
+
+def restore(path: Path, nlp: Language, optimizer: Optimizer) -> None:
+    arrays = load_file(path)
+    for name, pipe in _trainable(nlp):
+        pipe.from_bytes(arrays.pop(f"pipe/{name}").tobytes())
+    torch.set_rng_state(torch.from_numpy(arrays.pop("random")))
+    identities, tables = _identities(nlp), _tables(optimizer)
+    for key, value in arrays.items():
+        name, place, parameter = key.split("/", 2)
+        tables[name][identities[int(place)], parameter] = (
+            value if value.ndim else int(value)
+        )
+
+
+def _trainable(nlp: Language) -> Iterator[tuple[str, Any]]:
+    for name, pipe in nlp.pipeline:
+        if isinstance(getattr(pipe, "model", None), Model):
+            yield name, pipe
+
+
+def _identities(nlp: Language) -> list[int]:
+    """The optimizer's ids for layers and shims, which change on a restart."""
+    models = (getattr(pipe, "stack", pipe.model) for _, pipe in _trainable(nlp))
+    nodes = [node for model in models for node in model.walk()]
+    return [owner.id for node in nodes for owner in (node, *node.shims)]
+
+
+def _tables(optimizer: Optimizer) -> dict[str, Any]:
+    """Its state by parameter: Thinc's own, and whatever a subclass adds."""
+    names = "mom1", "mom2", "averages", "nr_update", *getattr(optimizer, "__dict__", ())
+    tables = {name: getattr(optimizer, name) for name in names}
+    return {name: table for name, table in tables.items() if isinstance(table, dict)}

@@ -1,0 +1,126 @@
+"""The training loop: spaCy's own steps, with a progress bar and checkpoints."""
+
+import random
+import shutil
+import sys
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+
+from spacy.language import Language
+from spacy.schemas import ConfigSchemaTraining
+from spacy.training import loop
+from spacy.util import registry, resolve_dot_names
+from tqdm import tqdm
+
+from ..evaluation.gold_words import as_percentages, summarise
+from ..files import replacing
+from . import checkpoint
+from .checkpoint import Progress
+
+BEST = "model-best"
+CHECKPOINT = "checkpoint.safetensors"
+
+
+class Run:
+    """One training run of an initialised pipeline."""
+
+    def __init__(self, nlp: Language, out: Path, documents: Iterable[Path]) -> None:
+        self.nlp, self.out, self.documents = nlp, out, list(documents)
+        self._resolve_settings()
+        names = [self.settings["train_corpus"], self.settings["dev_corpus"]]
+        self.corpus, dev = resolve_dot_names(nlp.config.interpolate(), names)
+        self.evaluate = loop.create_evaluation_callback(
+            nlp, dev, self.settings["score_weights"]
+        )
+        self.steps = self._count_steps()
+        # The learning rate's schedule follows this, so it ends when the run does.
+        nlp.config["training"]["max_steps"] = self.steps
+        self._resolve_settings()
+
+    def _resolve_settings(self) -> None:
+        section = self.nlp.config.interpolate()["training"]
+        self.settings = registry.resolve(section, schema=ConfigSchemaTraining)
+        self.optimizer = self.settings["optimizer"]
+
+    def _count_steps(self) -> int:
+        limits = [self.settings["max_steps"]]
+        if self.settings["max_epochs"] > 0:
+            batches = self.settings["batcher"](self.corpus(self.nlp))
+            limits.append(self.settings["max_epochs"] * sum(1 for _ in batches))
+        if not (limits := [limit for limit in limits if limit > 0]):
+            raise ValueError("Set training.max_steps or training.max_epochs above 0.")
+        return min(limits)
+
+    def train(self, progress: Progress) -> None:
+        settings, start = self.settings, progress.step
+        if start:
+            checkpoint.restore(self.out / CHECKPOINT, self.nlp, self.optimizer)
+        for _ in range(start):
+            self.optimizer.step_schedules()
+        # The same seed gives the same batches, of which the first are done.
+        random.seed(settings["seed"])
+        epochs = min(settings["max_epochs"], 0)
+        batches = loop.create_train_batches(
+            self.nlp, self.corpus, settings["batcher"], epochs
+        )
+        steps = loop.train_while_improving(
+            self.nlp,
+            self.optimizer,
+            islice(batches, start, self.steps),
+            lambda: (0.0, {}),  # it counts from zero, so we keep time ourselves
+            dropout=settings["dropout"],
+            eval_frequency=self.steps + 1,
+            accumulate_gradient=settings["accumulate_gradient"],
+            patience=0,
+            max_steps=0,
+            exclude=settings["frozen_components"],
+            annotating_components=settings["annotating_components"],
+            before_update=settings["before_update"],
+        )
+        bar = tqdm(
+            steps,
+            "Training",
+            self.steps,
+            initial=start,
+            unit="step",
+            mininterval=1 if sys.stderr.isatty() else 20,
+            smoothing=0.05,
+        )
+        with bar:
+            for progress.step, _ in enumerate(bar, start + 1):
+                if (
+                    progress.step % settings["eval_frequency"]
+                    and progress.step < self.steps
+                ):
+                    continue
+                self._assess(progress)
+                checkpoint.save(
+                    self.out / CHECKPOINT, self.nlp, self.optimizer, progress
+                )
+                if 0 < settings["patience"] <= progress.step - progress.best_step:
+                    break
+        (self.out / CHECKPOINT).unlink(missing_ok=True)
+
+    def _assess(self, progress: Progress) -> None:
+        """Score the averaged weights on dev, and keep them if they are the best yet."""
+        with self.nlp.use_params(self.optimizer.averages):
+            score, scores = self.evaluate()
+            if score >= progress.best_score:
+                progress.best_score, progress.best_step = score, progress.step
+                info = {"other_scores": scores, "losses": {}}
+                loop.update_meta(self.settings, self.nlp, info)
+                # spaCy writes 0 for a score that the corpus gave no ground for.
+                performance = self.nlp.meta["performance"]
+                self.nlp.meta["performance"] = {
+                    key: value for key, value in performance.items() if key in scores
+                }
+                self._save_best()
+        tqdm.write(f"step {progress.step:>6}  dev {summarise(as_percentages(scores))}")  # type: ignore[arg-type]
+
+    def _save_best(self) -> None:
+        prepare = loop.create_before_to_disk_callback(self.settings["before_to_disk"])
+        with replacing(self.out / BEST) as new:
+            prepare(self.nlp).to_disk(new)
+            for document in self.documents:
+                shutil.copy(document, new)

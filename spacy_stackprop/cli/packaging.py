@@ -1,0 +1,90 @@
+"""`stackprop package`: a wheel from a trained pipeline, with no network."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from importlib.metadata import version as installed_version
+from pathlib import Path
+from typing import Any
+
+import srsly
+from packaging.version import Version
+from spacy.cli.package import package
+from spacy.util import load_config
+
+from ..evaluation.gold_words import METRICS, as_percentages, summarise
+from ..files import replacing
+
+_DISTRIBUTION = "spacy-stackprop"
+_SAMPLE = "UD_English-Sample"
+
+
+def build_wheel(
+    model: Path,
+    out: Path,
+    *,
+    scores_path: Path | None,
+    name: str | None,
+    version: str | None,
+) -> None:
+    if not (model / "meta.json").is_file():
+        raise ValueError(f"{model} is not a pipeline's folder, such as OUT/model-best.")
+    meta = _meta(model, scores_path)
+    meta["name"], meta["version"] = name or meta["name"], version or meta["version"]
+    module = f"{meta['lang']}_{meta['name'].removeprefix(meta['lang'] + '_')}"
+    meta["name"] = module.removeprefix(f"{meta['lang']}_")
+    if not (module.isascii() and module.isidentifier()):
+        raise ValueError(f"'{meta['name']}' is not a name: use letters, digits and _.")
+    meta["version"] = str(Version(meta["version"]))
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = Path(shutil.copytree(model, Path(scratch, "model")))
+        srsly.write_json(copy / "meta.json", meta)
+        # The paths of the training data mean nothing to the wheel's users.
+        config = load_config(copy / "config.cfg")
+        config["paths"].update(train=None, dev=None)
+        config.to_disk(copy / "config.cfg", interpolate=False)
+        package(copy, Path(scratch), create_sdist=False)
+        built = _build(Path(scratch, f"{module}-{meta['version']}"))
+        with replacing(wheel := out / built.name) as new:
+            shutil.copy(built, new)
+    split = "test" if scores_path else "dev"
+    print(f"Built {wheel}")
+    print(f"  {split} scores: {summarise(as_percentages(meta['performance']))}")
+    print(f"  licence: {meta['license']}")
+    print(f'  Install it with pip, then: nlp = spacy.load("{module}")')
+    if [source["name"] for source in meta.get("sources") or ()] == [_SAMPLE]:
+        print("This model comes from a tiny sample. To train on a real treebank:")
+        print("  spacy project run all . --vars.treebank UD_English-EWT")
+
+
+def _meta(model: Path, scores_path: Path | None) -> dict[str, Any]:
+    meta = srsly.read_json(model / "meta.json")
+    meta.setdefault("performance", {})
+    if scores_path is not None:
+        scores = srsly.read_json(scores_path)
+        if not isinstance(scores, dict) or not METRICS.keys() <= scores.keys():
+            raise ValueError(
+                f"{scores_path} was not written by `stackprop evaluate -o`."
+            )
+        meta["performance"] = {
+            key: scores[name] / 100
+            for name, key in METRICS.items()
+            if scores[name] is not None
+        }
+    method = (
+        f"Scores are for the {'test' if scores_path else 'dev'} split, on gold words."
+    )
+    meta["notes"] = f"{method} {meta.get('notes', '')}".strip()
+    # No upper bound: later versions read every earlier model.
+    requirement = f"{_DISTRIBUTION}>={installed_version(_DISTRIBUTION)}"
+    meta["requirements"] = [*meta.get("requirements", []), requirement]
+    return meta
+
+
+def _build(source: Path) -> Path:
+    command = [sys.executable, "-m", "build", "--wheel", "--no-isolation"]
+    result = subprocess.run(command, cwd=source, capture_output=True, text=True)
+    if result.returncode:
+        raise ValueError(f"The wheel did not build:\n{result.stdout}{result.stderr}")
+    return next((source / "dist").glob("*.whl"))

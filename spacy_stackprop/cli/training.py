@@ -1,0 +1,99 @@
+"""`stackprop train`: a treebank and a config make a run, new or resumed."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import srsly
+from spacy.cli._util import show_validation_error
+from spacy.training.initialize import init_nlp
+from spacy.util import load_config, load_config_from_str
+
+from ..config import find_config
+from ..treebank.convert import DESCRIPTION, DOCUMENTS, convert
+from ..treebank.folder import Treebank
+from .checkpoint import Progress, read_progress
+from .loop import BEST, CHECKPOINT, Run
+
+
+def make_corpus(treebank: Path, out: Path, lang: str | None) -> dict[str, Any]:
+    description = convert(Treebank.open(treebank), out, lang)
+    sizes = ", ".join(f"{n:,} {split}" for split, n in description["words"].items())
+    print(f"{description['name']}: {sizes} words", *description["notes"], sep="\n")
+    return description
+
+
+def train(
+    treebank: Path,
+    out: Path,
+    config_name: str | None,
+    overrides: dict[str, Any],
+    *,
+    lang: str | None,
+    resume: bool,
+    overwrite: bool,
+) -> None:
+    stopped, trained = (out / CHECKPOINT).exists(), (out / BEST).exists()
+    if not overwrite and (stopped or trained):
+        if resume and not stopped:
+            print(f"The run in {out} has finished, so there is nothing to resume.")
+            return
+        if not resume:
+            advice = "--resume to go on with it, or " * stopped
+            raise ValueError(
+                f"{out} holds a run. Add {advice}--overwrite to replace it."
+            )
+    earlier = read_progress(out / CHECKPOINT) if resume and stopped else None
+    if earlier and config_name is None and not overrides:
+        config = load_config_from_str(earlier.config)
+    else:
+        config_path = find_config(config_name or "default")
+        with show_validation_error(config_path, hint_fill=False):
+            config = load_config(config_path, overrides)
+
+    lang = lang or overrides.get("nlp.lang")
+    if (treebank / DESCRIPTION).exists():
+        corpus, description = treebank, srsly.read_json(treebank / DESCRIPTION)
+        description["lang"] = lang or description["lang"]
+    else:
+        corpus = out / "corpus"
+        description = make_corpus(treebank, corpus, lang)
+    progress = Progress(config.to_str(interpolate=False), description["digest"])
+    if earlier and (earlier.config, earlier.digest) == (
+        progress.config,
+        progress.digest,
+    ):
+        progress = earlier
+        print(f"Resuming from step {progress.step}.")
+    elif earlier and not overwrite:
+        raise ValueError(
+            f"The run in {out} had other settings or data. Repeat its command, or add "
+            "--overwrite to start again."
+        )
+
+    config["nlp"]["lang"] = description["lang"]
+    for split in "train", "dev":
+        path = str(corpus / f"{split}.spacy")
+        config.setdefault("paths", {})[split] = overrides.get(f"paths.{split}", path)
+    with show_validation_error(hint_fill=False):
+        nlp = init_nlp(config)
+    nlp.meta.update(_meta(description))
+    documents = [corpus / name for name in DOCUMENTS.values()]
+    run = Run(nlp, out, filter(Path.exists, documents))
+    if not progress.step:
+        (out / CHECKPOINT).unlink(missing_ok=True)
+    run.train(progress)
+    print(f"Saved {out / BEST}, from step {progress.best_step}.")
+
+
+def _meta(description: dict[str, Any]) -> dict[str, Any]:
+    name, licence = description["name"], description["license"]
+    short = re.sub(r"^UD_[^-]*-", "", name)
+    return {
+        "name": "_".join(["stackprop", *re.findall("[a-z0-9]+", short.lower())]),
+        "version": "0.1.0",
+        "description": f"A stack-propagation tagger and parser trained on {name}.",
+        "license": licence,
+        "sources": [{"name": name, "license": licence}],
+        "notes": " ".join(description["notes"]),
+    }

@@ -1,0 +1,48 @@
+"""Scoring a pipeline on a CoNLL-U file's own words and sentences."""
+
+from pathlib import Path
+
+from spacy.language import Language
+from spacy.training import Example
+
+from ..pipeline.scoring import score
+from ..treebank.corpus import read_examples
+
+# The CoNLL 2018 scorer's names, and spaCy's.
+METRICS = {
+    "UPOS": "pos_acc",
+    "XPOS": "tag_acc",
+    "Feats": "morph_acc",
+    "UAS": "dep_uas",
+    "LAS": "dep_las",
+}
+
+
+def evaluate(nlp: Language, gold: Path) -> dict[str, float | None]:
+    """Percentages, which are None where the file has no such annotation, and counts."""
+    examples = read_examples(nlp.vocab, gold)
+    if not examples:
+        raise ValueError(f"{gold} holds no sentences.")
+    docs = nlp.pipe(example.predicted for example in examples)
+    scores = score(
+        Example(doc, example.reference)
+        for doc, example in zip(docs, examples, strict=True)
+    )
+    return as_percentages(scores) | {
+        "words": sum(len(example.reference) for example in examples),
+        "sentences": len(examples),
+    }
+
+
+def as_percentages(scores: dict[str, float | None]) -> dict[str, float | None]:
+    values = {name: scores.get(key) for name, key in METRICS.items()}
+    return {
+        name: None if value is None else 100 * value for name, value in values.items()
+    }
+
+
+def summarise(percentages: dict[str, float | None]) -> str:
+    values = ((name, percentages.get(name)) for name in METRICS)
+    return "  ".join(
+        f"{name} {value:.2f}" for name, value in values if value is not None
+    )

@@ -1,0 +1,111 @@
+"""From a treebank to a corpus: one checked file a split, as .conllu and as .spacy."""
+
+import hashlib
+import shutil
+from collections.abc import Iterable
+from contextlib import ExitStack
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import spacy
+import srsly
+from spacy.tokens import DocBin
+from spacy.vocab import Vocab
+
+from ..files import replacing_folder
+from .conllu import Sentence
+from .docs import gold_doc
+from .folder import SPLITS, Treebank
+
+DESCRIPTION = "corpus.json"
+# The treebank's terms and credits, under the names that `spacy package` passes on.
+DOCUMENTS = {"licen": "LICENSE", "readme": "LICENSES_SOURCES"}
+_HELD_OUT_EVERY, _HELD_OUT_MOST = 10, 2000
+_ATTRS = "ORTH", "LEMMA", "POS", "TAG", "MORPH", "HEAD", "DEP", "SENT_START"
+
+
+def convert(treebank: Treebank, out: Path, lang: str | None = None) -> dict[str, Any]:
+    """Write the corpus, and return its description."""
+    if not treebank.split_files("train"):
+        raise ValueError(
+            f"{treebank.name} has no train file, so it can only be tested on."
+        )
+    if any(file.resolve().is_relative_to(out.resolve()) for file in treebank.files):
+        raise ValueError(f"{out} holds the treebank itself. Name another folder.")
+    notes: list[str] = []
+    lang = _usable_language(lang or treebank.language, notes)
+    with replacing_folder(out, DESCRIPTION) as folder:
+        sizes = _write_splits(_assign_splits(treebank, notes), folder)
+        if not sizes["train"] or not sizes["dev"]:
+            raise ValueError(f"{treebank.name} has too few sentences to train on.")
+        if not sizes["test"]:
+            notes.append("There is no test split, so the dev split stands in for it.")
+            for suffix in ".conllu", ".spacy":
+                shutil.copy(folder / f"dev{suffix}", folder / f"test{suffix}")
+        for prefix, name in DOCUMENTS.items():
+            if document := treebank.document(prefix):
+                shutil.copyfile(document, folder / name)
+        digest = hashlib.sha256()
+        for split in "train", "dev":
+            digest.update((folder / f"{split}.conllu").read_bytes())
+        description = {
+            "name": treebank.name,
+            "lang": lang,
+            "license": treebank.licence,
+            "words": sizes,
+            "digest": digest.hexdigest(),
+            "notes": notes,
+        }
+        srsly.write_json(folder / DESCRIPTION, description)
+    return description
+
+
+def _usable_language(code: str | None, notes: list[str]) -> str:
+    if code is None:
+        notes.append("The file names give no language, so 'xx' is used. See --lang.")
+        return "xx"
+    try:
+        return spacy.blank(code).lang or code
+    except ImportError:  # an unknown language, or a tokenizer that is not installed
+        notes.append(f"spaCy has no tokenizer for '{code}' here, so 'xx' is used.")
+        return "xx"
+
+
+def _assign_splits(
+    treebank: Treebank, notes: list[str]
+) -> Iterable[tuple[str, Sentence]]:
+    dev = list(treebank.sentences("dev"))
+    if not dev:
+        notes.append("There is no dev split, so some of train is held out for it.")
+    for number, sentence in enumerate(treebank.sentences("train")):
+        turn, place = divmod(number, _HELD_OUT_EVERY)
+        held_out = not dev and place == 1 and turn < _HELD_OUT_MOST
+        yield "dev" if held_out else "train", sentence
+    yield from chain(
+        (("dev", sentence) for sentence in dev),
+        (("test", sentence) for sentence in treebank.sentences("test")),
+    )
+
+
+def _write_splits(
+    sentences: Iterable[tuple[str, Sentence]], folder: Path
+) -> dict[str, int]:
+    vocab = Vocab()
+    bins = {split: DocBin(attrs=_ATTRS) for split in SPLITS}
+    sizes = dict.fromkeys(SPLITS, 0)
+    with ExitStack() as stack:
+        files = {
+            split: stack.enter_context(
+                (folder / f"{split}.conllu").open("w", encoding="utf-8")
+            )
+            for split in SPLITS
+        }
+        for split, sentence in sentences:
+            doc = gold_doc(vocab, sentence)
+            bins[split].add(doc)
+            files[split].write(str(sentence))
+            sizes[split] += len(doc)
+    for split, docs in bins.items():
+        docs.to_disk(folder / f"{split}.spacy")
+    return sizes

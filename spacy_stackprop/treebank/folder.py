@@ -1,0 +1,89 @@
+"""A treebank on disk: its splits, its language and its credits."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from .conllu import Sentence, read_file
+
+SPLITS = "train", "dev", "test"
+_SPLIT_NAME = re.compile(
+    r"(?<![a-z])(?:(train)(?:ing)?|(dev)(?:elopment)?|(val)(?:id|idation)?|(test))(?![a-z])"
+)
+_UD_FILE = re.compile(r"([a-z]{2,3})(?:_[a-z0-9]+)?-ud-")
+_LICENCE_LINE = re.compile(r"^License:[ \t]*(\S.*)$", re.MULTILINE)
+
+
+def is_treebank_file(name: str) -> bool:
+    lower = name.lower()
+    wanted = lower.endswith(".conllu") or lower.startswith(("readme", "licen"))
+    return wanted and not name.startswith(".")
+
+
+@dataclass
+class Treebank:
+    name: str
+    files: list[Path]
+
+    @classmethod
+    def open(cls, path: Path) -> "Treebank":
+        """A folder of .conllu files, or one file to train on."""
+        if path.is_file():
+            return cls(path.stem, [path])
+        if not path.is_dir():
+            raise ValueError(f"There is no treebank at {path}.")
+        files = [
+            f
+            for f in sorted(path.iterdir())
+            if f.is_file() and is_treebank_file(f.name)
+        ]
+        treebank = cls(path.resolve().name, files)
+        if not treebank.data_files:
+            raise ValueError(f"{path} holds no .conllu files.")
+        return treebank
+
+    @property
+    def data_files(self) -> list[Path]:
+        return [file for file in self.files if file.suffix.lower() == ".conllu"]
+
+    def split_files(self, split: str) -> list[Path]:
+        """The files whose names say `split`. If no name says any, all are train."""
+        named = {file: _split_of(file) for file in self.data_files}
+        if not any(named.values()):
+            return self.data_files if split == "train" else []
+        if unnamed := [file for file, name in named.items() if name is None]:
+            raise ValueError(
+                f"Cannot tell what {unnamed[0]} is for. Put train, dev or test in its "
+                "name, or move it away."
+            )
+        return [file for file, name in named.items() if name == split]
+
+    def sentences(self, split: str) -> Iterator[Sentence]:
+        for file in self.split_files(split):
+            yield from read_file(file)
+
+    @property
+    def language(self) -> str | None:
+        """The code that UD file names begin with."""
+        found = _UD_FILE.match(self.data_files[0].name)
+        return found[1] if found else None
+
+    def document(self, prefix: str) -> Path | None:
+        return next((f for f in self.files if f.name.lower().startswith(prefix)), None)
+
+    @property
+    def licence(self) -> str:
+        """The licence's name, from the metadata in a UD README."""
+        if readme := self.document("readme"):
+            text = readme.read_text(encoding="utf-8", errors="replace")
+            if found := _LICENCE_LINE.search(text):
+                return found[1].strip()
+        return "See LICENSE" if self.document("licen") else "Unknown"
+
+
+def _split_of(file: Path) -> str | None:
+    names = [
+        found[found.lastindex or 0] for found in _SPLIT_NAME.finditer(file.stem.lower())
+    ]
+    return names[-1].replace("val", "dev") if names else None
