@@ -7,19 +7,26 @@ import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Reassociation lets sums vectorise. It is fixed at compile time, so a word's
-# result still does not depend on the other words in its batch.
-_OPTIONS = {
-    "nogil": True,
-    "error_model": "numpy",
-    "fastmath": {"contract", "reassoc", "nsz", "nnan"},
-    "no_cfunc_wrapper": True,
-}
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_FAST_MATH = {"contract", "nsz", "nnan"}
 
 
 def kernel(function: Function) -> Function:
     """Compile with numba on first call, and keep the machine code on disk."""
+    return _compile(function, _FAST_MATH)
+
+
+def summing_kernel(function: Function) -> Function:
+    """A kernel that may reorder float arithmetic, so that its sums vectorise.
+
+    Each copy of a loop may get its own order. For results not to depend on the
+    batch, such a kernel must handle one item a call.
+    """
+    return _compile(function, _FAST_MATH | {"reassoc"})
+
+
+def _compile(function: Function, fastmath: set[str]) -> Function:
     try:
-        return numba.njit(cache=True, **_OPTIONS)(function)
+        return numba.njit(cache=True, fastmath=fastmath, **_OPTIONS)(function)
     except RuntimeError:  # numba found no folder that it may write to
-        return numba.njit(**_OPTIONS)(function)
+        return numba.njit(fastmath=fastmath, **_OPTIONS)(function)

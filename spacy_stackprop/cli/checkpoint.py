@@ -37,12 +37,10 @@ def save(path: Path, nlp: Language, optimizer: Optimizer, progress: Progress) ->
     arrays = {"random": torch.get_rng_state().numpy()}
     for name, pipe in _trainable(nlp):
         arrays[f"pipe/{name}"] = np.frombuffer(pipe.to_bytes(), np.uint8)
-    places = {identity: place for place, identity in enumerate(_identities(nlp))}
+    places = {key: place for place, key in enumerate(_keys(nlp))}
     for name, table in _tables(optimizer).items():
-        for (identity, parameter), value in table.items():
-            arrays[f"{name}/{places[identity]}/{parameter}"] = np.asarray(
-                value, order="C"
-            )
+        for key, value in table.items():
+            arrays[f"{name}/{places[key]}"] = np.asarray(value, order="C")
     with replacing(path) as new:
         save_file(arrays, new, {"progress": json.dumps(asdict(progress))})
 
@@ -52,11 +50,11 @@ def restore(path: Path, nlp: Language, optimizer: Optimizer) -> None:
     for name, pipe in _trainable(nlp):
         pipe.from_bytes(arrays.pop(f"pipe/{name}").tobytes())
     torch.set_rng_state(torch.from_numpy(arrays.pop("random")))
-    identities, tables = _identities(nlp), _tables(optimizer)
+    keys, tables = _keys(nlp), _tables(optimizer)
     for key, value in arrays.items():
-        name, place, parameter = key.split("/", 2)
-        tables[name][identities[int(place)], parameter] = (
-            value if value.ndim else int(value)
+        name, place = key.split("/")
+        tables[name][keys[int(place)]] = (
+            torch.tensor(value).numpy() if value.ndim else int(value)
         )
 
 
@@ -66,11 +64,15 @@ def _trainable(nlp: Language) -> Iterator[tuple[str, Any]]:
             yield name, pipe
 
 
-def _identities(nlp: Language) -> list[int]:
-    """The optimizer's ids for layers and shims, which change on a restart."""
-    models = (getattr(pipe, "stack", pipe.model) for _, pipe in _trainable(nlp))
-    nodes = [node for model in models for node in model.walk()]
-    return [owner.id for node in nodes for owner in (node, *node.shims)]
+def _keys(nlp: Language) -> list[tuple[int, str]]:
+    """The optimizer's key for each parameter, whose id changes on a restart."""
+    keys = []
+    for _, pipe in _trainable(nlp):
+        for node in getattr(pipe, "stack", pipe.model).walk():
+            keys += [(node.id, name) for name in node.param_names]
+            for shim in node.shims:
+                keys += [(shim.id, name) for name, _ in shim._model.named_parameters()]
+    return keys
 
 
 def _tables(optimizer: Optimizer) -> dict[str, Any]:

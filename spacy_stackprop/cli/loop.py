@@ -34,9 +34,11 @@ class Run:
             nlp, dev, self.settings["score_weights"]
         )
         self.steps = self._count_steps()
-        # The learning rate's schedule follows this, so it ends when the run does.
-        nlp.config["training"]["max_steps"] = self.steps
-        self._resolve_settings()
+        # Not by a variable, which spaCy leaves unresolved in `resume_training`.
+        schedule = nlp.config["training"]["optimizer"].get("learn_rate")
+        if isinstance(schedule, dict) and "total_steps" in schedule:
+            schedule["total_steps"] = self.steps
+            self._resolve_settings()
 
     def _resolve_settings(self) -> None:
         section = self.nlp.config.interpolate()["training"]

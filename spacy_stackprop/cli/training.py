@@ -6,6 +6,7 @@ from typing import Any
 
 import srsly
 from spacy.cli._util import show_validation_error
+from spacy.language import DEFAULT_CONFIG_PATH
 from spacy.training.initialize import init_nlp
 from spacy.util import load_config, load_config_from_str
 
@@ -50,6 +51,7 @@ def train(
         config_path = find_config(config_name or "default")
         with show_validation_error(config_path, hint_fill=False):
             config = load_config(config_path, overrides)
+        _refuse_unknown(overrides)
 
     lang = lang or overrides.get("nlp.lang")
     if (treebank / DESCRIPTION).exists():
@@ -84,6 +86,15 @@ def train(
         (out / CHECKPOINT).unlink(missing_ok=True)
     run.train(progress)
     print(f"Saved {out / BEST}, from step {progress.best_step}.")
+
+
+def _refuse_unknown(overrides: dict[str, Any]) -> None:
+    """spaCy checks the arguments of functions, but passes over other misspellings."""
+    known = load_config(DEFAULT_CONFIG_PATH)
+    for key in overrides:
+        section, name, *_ = key.split(".")
+        if section in ("nlp", "system", "training") and name not in known[section]:
+            raise ValueError(f"There is no setting {key}.")
 
 
 def _meta(description: dict[str, Any]) -> dict[str, Any]:

@@ -61,7 +61,8 @@ def _forward(model: Model, docs: Sequence[Doc], is_train: bool) -> tuple[Analysi
     starts = find_sentences(tokens, segmenter)
     words = cut_pieces(tokens, first_words(tokens, starts))
     count = len(words.keys)
-    labels: dict[str, Ints] = {}
+    columns = {} if tagger is None else shim_of(tagger).network.label_layers()
+    labels = {n: np.empty(count, np.int64) for n, c in columns.items() if c.rows}
     heads = tensor = None
     if parser is None:
         tensor = np.zeros((len(tokens), tok2vec.get_dim("nO")), np.float32)
@@ -70,7 +71,7 @@ def _forward(model: Model, docs: Sequence[Doc], is_train: bool) -> tuple[Analysi
     for place, part, vectors in encode_in_slices(tok2vec, tokens, words):
         if tagger is not None:
             for name, best in tagger.predict((vectors,)).items():
-                labels.setdefault(name, np.empty(count, np.int64))[place] = best
+                labels[name][place] = best
         if parser is not None and heads is not None:
             local, labels["dep"][place] = parser.predict((vectors, part.lengths))
             heads[place] = local + place.start

@@ -72,6 +72,8 @@ class LabelLayer(nn.Module):
                 # Start below the others, so that predictions stay as they were.
                 self.weight.data[known:] = self.weight.data[:known].mean(0)
                 self.bias.data[known:] = self.bias.data[:known].mean() - 1
+            else:
+                initialize(self.weight)
 
     def restore(self, labels: Sequence[str]) -> None:
         self.rows = {label: row for row, label in enumerate(labels)}
@@ -90,6 +92,11 @@ class LabelLayer(nn.Module):
         return nn.functional.cross_entropy(
             scores, self.find(labels), ignore_index=MISSING, reduction="sum"
         )
+
+
+def initialize(weight: Tensor, gain: float = 1.0) -> None:
+    """Keep the signal's size. With torch's smaller weights, learning starts late."""
+    nn.init.normal_(weight, std=gain / weight.shape[1] ** 0.5)
 
 
 def resize(tensor: Tensor, rows: int) -> None:

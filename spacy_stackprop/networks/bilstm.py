@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from ..arrays import Floats, Ints, offsets
-from .base import Network, as_array
+from .base import Network, as_array, initialize
 from .embedding import Embedding
 from .matmul import pack
 from .recurrence import UNIT_MULTIPLE, run_lstm
@@ -27,11 +27,12 @@ class BiLSTMEncoder(Network):
                 f"and a depth of at least 1, not width {width} and depth {depth}."
             )
         self.embedding = Embedding(width=embed_width, slots=FEATURES)
-        inputs = [embed_width] + [width] * (depth - 1)
+        # An LSTM's outputs are about half as large as the embeddings.
+        inputs = [(embed_width, 1.0)] + [(width, 2.0)] * (depth - 1)
         # torch's fast LSTM takes padded input, which its own backward direction
         # would read, so each direction is a module of its own.
-        self.forwards = nn.ModuleList(nn.LSTM(size, width // 2) for size in inputs)
-        self.backwards = nn.ModuleList(nn.LSTM(size, width // 2) for size in inputs)
+        self.forwards = nn.ModuleList(_lstm(*layer, width // 2) for layer in inputs)
+        self.backwards = nn.ModuleList(_lstm(*layer, width // 2) for layer in inputs)
 
     def observe(self, words: Words) -> None:
         self.embedding.observe(words)
@@ -56,6 +57,16 @@ class BiLSTMEncoder(Network):
 
     def set_inventory(self, inventory: dict[str, Any]) -> None:
         self.embedding.restore(inventory["lexicon"])
+
+
+def _lstm(inputs: int, gain: float, units: int) -> nn.LSTM:
+    lstm = nn.LSTM(inputs, units)
+    for name, parameter in lstm.named_parameters():
+        if name.startswith("weight_ih"):
+            initialize(parameter, gain)
+        elif name.startswith("bias"):
+            nn.init.zeros_(parameter)
+    return lstm
 
 
 class _Padding:

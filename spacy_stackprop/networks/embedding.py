@@ -57,7 +57,7 @@ class Embedding(nn.Module):
         new = sorted(feature for feature in frequent if feature not in self.rows)
         if new := new[: _MAX_ROWS - len(self.rows)]:
             self.restore([*self.rows, *new])
-            self.weight.data[-len(new) :].normal_(std=0.02)
+            self.weight.data[-len(new) :].normal_(std=0.1)
         if known := [feature for feature in frequent if feature in self.rows]:
             rows = torch.tensor([self.rows[feature] for feature in known])
             counts = torch.tensor([float(self._tally[feature]) for feature in known])

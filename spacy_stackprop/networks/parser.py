@@ -11,7 +11,7 @@ from ..arrays import MISSING, Floats, Ints
 from ..transitions.arc_hybrid import ACTIONS
 from ..transitions.decoding import Policy, decode, roll_out
 from ..transitions.templates import FIRST_WORD_ROW, TEMPLATES
-from .base import LabelLayer, Network, as_array, pack_layer
+from .base import LabelLayer, Network, as_array, initialize, pack_layer
 from .scorer import FrozenTemplateLayer, TemplateLayer
 
 
@@ -24,6 +24,7 @@ class Parser(Network):
         super().__init__()
         self.explore = explore
         self.project = nn.Linear(width, token_width)
+        initialize(self.project.weight, 1.7)
         self.action_hidden = TemplateLayer(
             width=token_width,
             templates=TEMPLATES,

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 
 from ..arrays import Floats, Ints
 from ..transitions.scoring import activate_all
-from .base import as_array, pack_layer
+from .base import as_array, initialize, pack_layer
 
 
 class TemplateLayer(nn.Module):
@@ -19,7 +19,7 @@ class TemplateLayer(nn.Module):
     def __init__(self, *, width: int, templates: int, units: int, special: int) -> None:
         super().__init__()
         self.linear = nn.Linear(width, templates * units, bias=False)
-        self.linear.weight.data /= templates**0.5
+        initialize(self.linear.weight, templates**-0.5)
         self.special = nn.Parameter(torch.zeros(special, templates, units))
         self.bias = nn.Parameter(torch.zeros(units))
 

@@ -38,9 +38,10 @@ class Segmenter(Network):
             special=_SPECIAL_ROWS,
         )
         self.output = nn.Linear(hidden_width, 1)
-        # Until it has seen a boundary, it splits nothing.
-        nn.init.zeros_(self.output.weight)
-        nn.init.constant_(self.output.bias, -2.0)
+        # It starts by splitting nothing. Half of the units speak for a boundary:
+        # from zero, all could come to speak against one, and stay so.
+        self.output.weight.data[0] = torch.linspace(-1, 1, hidden_width) / 5
+        nn.init.constant_(self.output.bias, -3.0)
 
     def observe(self, words: Words, gaps: Bools, starts: Ints) -> None:
         self.embedding.observe(words)

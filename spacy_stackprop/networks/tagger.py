@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from ..arrays import Floats, Ints
-from .base import LabelLayer, Network, pack_layer
+from .base import LabelLayer, Network, initialize, pack_layer
 
 # The column that the others have to agree with, and each column's share of the loss.
 MAIN = "pos"
@@ -27,6 +27,7 @@ class Tagger(Network):
     def __init__(self, *, width: int, hidden_width: int) -> None:
         super().__init__()
         self.project = nn.Linear(width, hidden_width)
+        initialize(self.project.weight, 1.7)
         self.columns = {name: LabelLayer(hidden_width) for name in WEIGHTS}
         self.outputs = nn.ModuleDict(self.columns)
         self.pairs: dict[str, set[tuple[str, str]]] = {name: set() for name in WEIGHTS}

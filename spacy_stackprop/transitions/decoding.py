@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import MISSING, Bools, Floats, Ints, offsets
-from ..kernel import kernel
+from ..kernel import kernel, summing_kernel
 from .arc_hybrid import (
     ACTIONS,
     MAX_WORDS,
@@ -67,7 +67,7 @@ def _check(lengths: Ints) -> None:
         raise ValueError(f"Cannot parse more than {MAX_WORDS} words as one piece.")
 
 
-@kernel
+@summing_kernel
 def _score(policy: Policy, rows: Ints, hidden: Floats, scores: Floats) -> None:
     activate(policy.table, rows, policy.hidden_bias, hidden)
     for action in range(ACTIONS):

@@ -62,7 +62,7 @@ def _download(url: str, folder: Path) -> None:
 def _unpack(archive: tarfile.TarFile, folder: Path) -> None:
     for member in archive:
         parts = PurePosixPath(member.name).parts
-        wanted = len(parts) == 2 and Path(parts[1]).name == parts[1]
+        wanted = len(parts) == 2 and all(Path(p).name == p != ".." for p in parts)
         if wanted and member.isfile() and is_treebank_file(parts[1]):
             if member.size > _MAX_FILE_BYTES:
                 raise ValueError(f"{member.name} is larger than the limit of 2 GB.")

@@ -1,0 +1,111 @@
+"""Small pipelines and data that several test files use."""
+
+import os
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import spacy
+from spacy.tokens import Doc
+from spacy.training import Example
+from thinc.api import fix_random_seed
+
+from spacy_stackprop.layers.optimizer import create_soap
+from spacy_stackprop.treebank.corpus import batch_by_length, read_examples
+
+ROOT = Path(__file__).parent.parent
+SAMPLE = ROOT / "assets" / "UD_English-Sample"
+TRAIN, DEV, TEST = (
+    SAMPLE / f"en_sample-ud-{s}.conllu" for s in ("train", "dev", "test")
+)
+
+ENCODER = {"width": 64, "embed_width": 32, "depth": 2}
+LISTENER = {"@architectures": "spacy.Tok2VecListener.v1", "width": 64, "upstream": "*"}
+STOCK = {
+    "@architectures": "spacy.HashEmbedCNN.v2",
+    "width": 64,
+    "depth": 2,
+    "embed_size": 500,
+    "window_size": 1,
+    "maxout_pieces": 2,
+    "subword_features": True,
+    "pretrained_vectors": None,
+}
+# The same small model, as settings on the command line.
+SMALL = [
+    part
+    for name, value in ENCODER.items()
+    for part in (f"--components.stackprop_parser.model.tok2vec.{name}", str(value))
+]
+
+
+def build(kind="embedded"):
+    fix_random_seed(0)
+    nlp = spacy.blank("en")
+    if kind == "listening":
+        nlp.add_pipe("stackprop_tagger", config={"model": ENCODER})
+        model = {"tok2vec": LISTENER, "tagger": None}
+    else:
+        model = {"tok2vec": {"embedded": ENCODER, "stock": STOCK}[kind]}
+    nlp.add_pipe("stackprop_parser", config={"model": model})
+    return nlp
+
+
+def fit(nlp, examples=None, epochs=15, *, initialize=True, optimizer=None, drop=0.0):
+    examples = examples or read_examples(nlp.vocab, TRAIN)
+    fix_random_seed(0)
+    if initialize:
+        nlp.initialize(lambda: examples)
+    optimizer = optimizer or create_soap(0.005)
+    for _ in range(epochs):
+        for batch in batch_by_length(examples, 300):
+            nlp.update(batch, sgd=optimizer, drop=drop)
+    return nlp
+
+
+def example(nlp, text, **annotation):
+    return Example.from_dict(Doc(nlp.vocab, words=text.split()), annotation)
+
+
+def analysis(doc):
+    return [
+        (t.text, t.pos_, t.tag_, str(t.morph), t.head.i, t.dep_, t.is_sent_start)
+        for t in doc
+    ]
+
+
+def sample_texts(path=TEST):
+    lines = path.read_text(encoding="utf-8").splitlines()
+    return [
+        line.removeprefix("# text = ") for line in lines if line.startswith("# text")
+    ]
+
+
+def paragraphs(count, seed=0):
+    rng, texts = random.Random(seed), sample_texts()
+    return [" ".join(rng.sample(texts, rng.randint(1, 4))) for _ in range(count)]
+
+
+def setting(name):
+    """A path from the environment, without which the test is skipped."""
+    if name not in os.environ:
+        pytest.skip(f"{name} is not set")
+    return Path(os.environ[name])
+
+
+def run(module, *arguments, **options):
+    command = [sys.executable, "-m", module, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+
+
+def rows(text):
+    """CoNLL-U from lines with spaces between the fields, padded to ten."""
+    lines = []
+    for line in text.strip().splitlines():
+        line = line.strip()
+        fields = line.split()
+        is_row = fields and not line.startswith("#")
+        lines.append("\t".join(fields + ["_"] * (10 - len(fields))) if is_row else line)
+    return "\n".join(lines) + "\n\n"

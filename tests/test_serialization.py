@@ -1,0 +1,115 @@
+"""Saving, copying and running in other processes."""
+
+import gc
+import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import spacy
+import srsly
+from helpers import analysis, build, paragraphs
+
+from spacy_stackprop.layers.shim import shim_of
+from spacy_stackprop.layers.stack import parts_of
+
+TEXTS = paragraphs(12)
+
+
+def parses(nlp, **options):
+    return [analysis(doc) for doc in nlp.pipe(TEXTS, **options)]
+
+
+def test_disk(any_trained, tmp_path):
+    any_trained.to_disk(tmp_path)
+    assert parses(spacy.load(tmp_path)) == parses(any_trained)
+
+
+def test_bytes(any_trained):
+    nlp = spacy.blank("en").from_config(any_trained.config)
+    assert parses(nlp.from_bytes(any_trained.to_bytes())) == parses(any_trained)
+
+
+def test_pickle_after_an_update(any_trained):
+    assert parses(pickle.loads(pickle.dumps(any_trained))) == parses(any_trained)
+
+
+def test_an_untrained_pipeline_stays_so(tmp_path):
+    build().to_disk(tmp_path)
+    with pytest.raises(ValueError, match="untrained"):
+        spacy.load(tmp_path)("Hello")
+
+
+def test_source(trained):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("stackprop_parser", source=trained)
+    assert parses(nlp) == parses(trained)
+
+
+def test_a_copy_has_its_own_weights_and_optimizer_state(trained):
+    model = trained.get_pipe("stackprop_parser").model
+    original, copied = (shim_of(parts_of(m).parser) for m in (model, model.copy()))
+    assert original.id != copied.id and original.network is not copied.network
+    assert original.to_bytes() == copied.to_bytes()
+
+
+def test_loading_never_unpickles(saved, monkeypatch):
+    for name in "load", "loads", "Unpickler":
+        monkeypatch.setattr(pickle, name, None)
+    monkeypatch.setattr("torch.load", None)
+    assert spacy.load(saved).get_pipe("stackprop_parser").labels
+
+
+def test_a_later_format_is_refused(trained):
+    shim = shim_of(parts_of(trained.get_pipe("stackprop_parser").model).parser).copy()
+    message = srsly.msgpack_loads(shim.to_bytes()) | {"format": 99}
+    with pytest.raises(ValueError, match="format version 99"):
+        shim.from_bytes(srsly.msgpack_dumps(message))
+
+
+def test_weights_that_do_not_fit_the_config_are_refused(saved):
+    config = {"components.stackprop_parser.model.parser.hidden_width": 8}
+    with pytest.raises(ValueError, match="do not fit the config"):
+        spacy.load(saved, config=config)
+
+
+def test_memory_zone(saved, trained):
+    nlp = spacy.load(saved, exclude=["vocab"])
+    for _ in range(2):
+        with nlp.memory_zone():
+            assert parses(nlp) == parses(trained)
+        gc.collect()
+    assert parses(nlp) == parses(trained)
+
+
+def test_threads(saved, trained):
+    nlp = spacy.load(saved)
+    with ThreadPoolExecutor(4) as pool:
+        assert [analysis(doc) for doc in pool.map(nlp, TEXTS)] == parses(trained)
+
+
+def test_fork(any_trained):
+    assert parses(any_trained) == parses(any_trained, n_process=2, batch_size=3)
+
+
+IN_SPAWNED_PROCESSES = """
+import multiprocessing, sys, spacy
+multiprocessing.set_start_method("spawn")
+nlp = spacy.load(sys.argv[1])
+def results(**options):
+    docs = nlp.pipe(sys.argv[2:], batch_size=3, **options)
+    return [(doc.to_json(), [c.text for c in doc.noun_chunks]) for doc in docs]
+assert results(n_process=2) == results()
+"""
+
+
+def test_spawn_with_no_import_of_ours(saved):
+    command = [sys.executable, "-c", IN_SPAWNED_PROCESSES, saved, *TEXTS]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=200)
+    assert result.returncode == 0, result.stderr
+
+
+def test_other_pipelines_do_not_pay_for_numba():
+    code = "import spacy, sys; spacy.blank('en'); sys.exit('numba' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -1,0 +1,106 @@
+"""Fetching and converting treebanks."""
+
+import io
+import shutil
+import tarfile
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+import srsly
+from helpers import DEV, SAMPLE, TEST, TRAIN, run
+
+from spacy_stackprop.treebank.conllu import read_file
+
+NAME = "UD_English-Remote"
+
+
+@pytest.fixture
+def archive(tmp_path, monkeypatch):
+    """The path of an archive that a local server offers as release 2.10."""
+    path = tmp_path / "served" / NAME / "archive/refs/tags/r2.10.tar.gz"
+    path.parent.mkdir(parents=True)
+    with tarfile.open(path, "w:gz") as tar:
+        tar.add(SAMPLE, f"{NAME}-r2.10")
+        for name in "../escaped.conllu", f"{NAME}-r2.10/not-to-release/extra.conllu":
+            tar.addfile(tarfile.TarInfo(name), io.BytesIO())
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "served")
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setenv("STACKPROP_UD_URL", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.chdir(tmp_path)
+        yield path
+        server.shutdown()
+
+
+def test_a_download_holds_the_treebank_and_is_kept(cli, archive, tmp_path):
+    folder = tmp_path / cli("fetch", NAME, "--release", "2.10").strip()
+    assert {f.name for f in folder.iterdir()} == {f.name for f in SAMPLE.iterdir()}
+    assert not list(tmp_path.rglob("escaped.conllu"))
+    archive.unlink()
+    assert "2,471 train" in cli("convert", NAME, "corpus", "--release", "r2.10")
+
+
+def test_a_failed_download_leaves_nothing(cli, archive, tmp_path):
+    assert "name and the release" in cli("fetch", NAME, "--release", "2.9", fails=True)
+    archive.write_bytes(archive.read_bytes()[:-6])
+    assert "Cannot download" in cli("fetch", NAME, "--release", "2.10", fails=True)
+    assert not list((tmp_path / "treebanks").glob("*/*"))
+
+
+def test_a_name_that_is_neither_a_folder_nor_a_treebank(cli):
+    assert "neither a folder nor a UD name" in cli("fetch", "../nowhere", fails=True)
+
+
+@pytest.fixture
+def convert(cli, tmp_path):
+    def convert_files(files, fails=False):
+        (tmp_path / "in").mkdir()
+        for name, source in files.items():
+            shutil.copy(source, tmp_path / "in" / name)
+        output = cli("convert", tmp_path / "in", tmp_path / "out", fails=fails)
+        return output if fails else srsly.read_json(tmp_path / "out" / "corpus.json")
+
+    return convert_files
+
+
+def test_train_in_several_files_and_an_unknown_language(convert):
+    names = {"qqq_x-ud-train-a.conllu": TRAIN, "qqq_x-ud-train-b.conllu": TEST}
+    corpus = convert(names | {"qqq_x-ud-dev.conllu": DEV})
+    assert corpus["words"] == {"train": 2471 + 306, "dev": 303, "test": 0}
+    assert corpus["lang"] == "xx" and corpus["license"] == "Unknown"
+
+
+def test_without_dev_some_of_train_is_held_out(convert, tmp_path):
+    corpus = convert({"en-ud-train.conllu": TRAIN, "en-ud-test.conllu": TEST})
+    train, dev = (
+        {str(sentence) for sentence in read_file(tmp_path / "out" / f"{split}.conllu")}
+        for split in ("train", "dev")
+    )
+    assert dev and not train & dev and train | dev == set(map(str, read_file(TRAIN)))
+    assert corpus["lang"] == "en"
+
+
+@pytest.mark.parametrize(
+    "files, message",
+    [
+        ({}, "no .conllu files"),
+        ({"en-ud-test.conllu": TEST}, "no train file"),
+        ({"train.conllu": TRAIN, "latest.conllu": TEST}, "Cannot tell what"),
+    ],
+)
+def test_unusable_folders(convert, files, message):
+    assert message in convert(files, fails=True)
+
+
+def test_convert_does_not_replace_a_folder_of_other_files(cli, tmp_path):
+    (tmp_path / "thesis.txt").write_text("mine")
+    assert "holds other files" in cli("convert", SAMPLE, tmp_path, fails=True)
+    assert (tmp_path / "thesis.txt").read_text() == "mine"
+
+
+def test_the_sample_is_valid():
+    result = run("udtools.cli", "--lang", "en", "--level", 2, TRAIN, DEV, TEST)
+    assert "PASSED" in result.stdout + result.stderr
