@@ -12,9 +12,12 @@ vars:
   config: "configs/default.cfg"
   # Changes to it, such as "--training.max_steps 2000".
   settings: ""
+  # Which part of the papers' grid to train, such as "--paper yang --treebank eu".
+  grid: ""
 
 workflows:
   all: [fetch, convert, train, evaluate, package]
+  reproduce: [grid]
 
 commands:
   - name: fetch
@@ -43,3 +46,8 @@ commands:
     help: "Build the wheel in packages/"
     script:
       - "python -m spacy_stackprop package training/model-best packages --scores training/scores.json"
+
+  - name: grid
+    help: "Train the papers' systems, going on from where they stopped, and print the table"
+    script:
+      - "python -m spacy_stackprop reproduce reproduction ${vars.grid} ${vars.settings}"

@@ -35,3 +35,11 @@ def slice_runs(lengths: Ints, size: int) -> Iterator[tuple[slice, Ints]]:
         end = int(ends[last])
         yield slice(start, end), lengths[run : last + 1]
         run, start = last + 1, end
+
+
+def windows(lengths: Ints, reach: int) -> Ints:
+    """(items, 2 reach + 1): each item's neighbours, or MISSING outside its run."""
+    ends = lengths.cumsum().repeat(lengths)[:, None]
+    starts = ends - lengths.repeat(lengths)[:, None]
+    near = np.arange(len(ends))[:, None] + np.arange(-reach, reach + 1)
+    return np.where((near >= starts) & (near < ends), near, MISSING)

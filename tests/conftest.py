@@ -21,7 +21,7 @@ def trained():
     return trained_pipeline("embedded")
 
 
-@pytest.fixture(params=["embedded", "listening", "stock"])
+@pytest.fixture(params=["embedded", "listening", "stock", "zhang_weiss", "yang"])
 def any_trained(request):
     return trained_pipeline(request.param)
 
@@ -35,7 +35,7 @@ def saved(tmp_path_factory):
 
 @pytest.fixture
 def cli(monkeypatch, capfd):
-    """Runs `stackprop` in this process. Returns its output, or its error if it fails."""
+    """Runs `stackprop` in this process. Returns its output, or else its error."""
 
     def invoke(*arguments, fails=False):
         capfd.readouterr()

@@ -12,8 +12,10 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import fix_random_seed
 
-from spacy_stackprop.layers.optimizer import create_soap
-from spacy_stackprop.treebank.corpus import batch_by_length, read_examples
+from spacy_stackprop.config import load_config
+from spacy_stackprop.layers.soap import create_soap
+from spacy_stackprop.treebank.batching import batch_by_length
+from spacy_stackprop.treebank.corpus import read_examples
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "assets" / "UD_English-Sample"
@@ -41,8 +43,22 @@ SMALL = [
 ]
 
 
-def build(kind="embedded"):
+def shrink(section, settings):
+    """Change these settings wherever they are in a config."""
+    for key, value in section.items():
+        if isinstance(value, dict):
+            shrink(value, settings)
+        elif value is not None:
+            section[key] = settings.get(key, value)
+
+
+def build(kind="embedded", **settings):
+    """An arrangement of the default model, or one of the papers' configs, but small."""
     fix_random_seed(0)
+    if kind not in ("embedded", "listening", "stock"):
+        config = load_config(kind)
+        shrink(config["components"], {"width": 64, "hidden_width": 64, **settings})
+        return spacy.util.load_model_from_config(config, auto_fill=True)
     nlp = spacy.blank("en")
     if kind == "listening":
         nlp.add_pipe("stackprop_tagger", config={"model": ENCODER})

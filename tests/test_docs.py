@@ -17,13 +17,10 @@ from helpers import (
 )
 from spacy.tokens import Doc
 
-from spacy_stackprop.transitions.arc_hybrid import MAX_WORDS
+from spacy_stackprop.transitions.state import MAX_WORDS
 
-WORDS = " ".join(sample_texts()).replace(".", " .").split() + [
-    "😀",
-    "\u200b",
-    "x" * 500,
-]
+WORDS = " ".join(sample_texts()).replace(".", " .").split()
+WORDS += ["😀", "\u200b", "x" * 500]
 SPACES = [" ", "\n", "\n\n", "\t", "\u00a0", "\r\n"]
 
 
@@ -54,7 +51,7 @@ def check_trees(doc):
         reached = set(roots)
         for token in sentence:
             assert sentence.start <= heads[token.i] < sentence.end
-            assert token.dep_ and token.pos_ and token.tag_
+            assert token.dep_ and token.pos_
             assert not (has_words and token.head.is_space)
             path, place = set(), token.i
             while place not in reached:
@@ -100,7 +97,7 @@ def test_parsing_twice_changes_nothing(any_trained):
 def test_extra_whitespace_changes_no_tree(any_trained):
     def arcs(doc):
         words = [token for token in doc if not token.is_space]
-        return [(t.text, t.tag_, t.dep_, words.index(t.head)) for t in words]
+        return [(t.text, t.pos_, t.dep_, words.index(t.head)) for t in words]
 
     rng = random.Random(0)
     for text in paragraphs(30):

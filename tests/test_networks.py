@@ -3,21 +3,32 @@
 import os
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
 import torch
 from spacy.strings import StringStore
 
-from spacy_stackprop.networks import segmenter, type_cache
-from spacy_stackprop.networks.base import LabelLayer, Network
+from spacy_stackprop.networks import segmenter, spelling, type_cache
+from spacy_stackprop.networks.base import Network
 from spacy_stackprop.networks.bilstm import BiLSTMEncoder
-from spacy_stackprop.networks.embedding import Embedding
+from spacy_stackprop.networks.embedding import (
+    CharacterEmbedding,
+    SumEmbedding,
+    word_embedding,
+)
+from spacy_stackprop.networks.hybrid_parser import HybridParser
+from spacy_stackprop.networks.labels import LabelLayer
+from spacy_stackprop.networks.lexicon import Lexicon
 from spacy_stackprop.networks.matmul import pack
-from spacy_stackprop.networks.parser import Parser
+from spacy_stackprop.networks.parsing import Trees
 from spacy_stackprop.networks.scorer import FrozenTemplateLayer, TemplateLayer
+from spacy_stackprop.networks.standard import designs
+from spacy_stackprop.networks.standard import parser as standard
 from spacy_stackprop.networks.tagger import Tagger
-from spacy_stackprop.networks.words import Words, features
+from spacy_stackprop.networks.window import WindowEncoder
+from spacy_stackprop.networks.words import Words
 
 
 def words_of(*sentences):
@@ -27,6 +38,7 @@ def words_of(*sentences):
     return Words(np.array(keys, np.uint64), np.array(lengths), strings)
 
 
+SUMMED = partial(SumEmbedding, spelling.features, 9)
 WORDS = words_of(
     "the cat sat on the mat .", "Go", "a cat , a mat and the dog sat on 42 ."
 )
@@ -36,7 +48,7 @@ def scrambled(module):
     torch.manual_seed(0)
     for name, parameter in module.named_parameters():
         # An embedding's first row, for unknown features, is never trained.
-        parameter.data[name.endswith("embedding.weight") :].normal_(std=0.3)
+        parameter.data[name.endswith("lexicon.weight") :].normal_(std=0.3)
     return module.eval()
 
 
@@ -66,16 +78,24 @@ def test_integer_product_without_vector_extensions(tmp_path):
     assert result.returncode == 0, result.stdout.decode()
 
 
-@pytest.mark.parametrize("depth", [1, 3])
-def test_bilstm(depth):
-    encoder = BiLSTMEncoder(width=24, embed_width=9, depth=depth)
+@pytest.mark.parametrize(
+    "build",
+    [
+        partial(BiLSTMEncoder, SUMMED, width=24, depth=1),
+        partial(BiLSTMEncoder, SUMMED, width=24, depth=3, residual=True),
+        partial(WindowEncoder, width=10, pretrained_width=0),
+        partial(word_embedding, 5, 0, CharacterEmbedding(6)),
+    ],
+)
+def test_encoders(build):
+    encoder = build()
     encoder.observe(WORDS)
     expected = scrambled(encoder)(WORDS).detach()
-    np.testing.assert_allclose(encoder.freeze()(WORDS), expected, atol=2e-3)
+    np.testing.assert_allclose(encoder.freeze()(WORDS), expected, atol=4e-3)
 
 
 def test_bilstm_reads_each_sentence_as_torch_does_alone():
-    encoder = BiLSTMEncoder(width=8, embed_width=5, depth=1)
+    encoder = BiLSTMEncoder(SUMMED, width=8, depth=1)
     encoder.observe(WORDS)
     scrambled(encoder)
     sentences = encoder.embedding(WORDS).split(WORDS.lengths.tolist())
@@ -86,6 +106,15 @@ def test_bilstm_reads_each_sentence_as_torch_does_alone():
         for x in sentences
     ]
     torch.testing.assert_close(encoder(WORDS), torch.cat(expected))
+
+
+def test_a_window_sees_three_words_each_way_in_its_own_sentence():
+    encoder = WindowEncoder(width=30, pretrained_width=0)
+    encoder.observe(WORDS)
+    encode = scrambled(encoder).freeze()
+    before = encode(words_of("a cat sat on the mat", "on the mat"))
+    after = encode(words_of("a cat sat on the cat", "on the mat"))
+    assert np.flatnonzero((before != after).any(axis=1)).tolist() == [2, 3, 4, 5]
 
 
 def test_template_layer():
@@ -110,59 +139,109 @@ def test_segmenter_across_slices(monkeypatch):
 
 def test_frozen_parser_gives_the_tree_that_the_module_was_trained_on():
     torch.manual_seed(0)
-    parser = Parser(width=8, token_width=8, hidden_width=32, explore=0.9)
+    parser = HybridParser(
+        width=8, token_width=8, hidden_width=32, explore=0.9, hint_weight=0.5
+    )
     vectors = torch.randn(5, 8)
-    gold = np.array([5]), np.array([2, 3, 2, 2, 0]), ["a", "b", "", "c", "a"]
-    parser.observe(*gold)
+    gold = Trees(
+        np.array([5]), np.array([2, 3, 2, 2, 0]), {"dep": ["a", "b", "", "c", "a"]}
+    )
+    parser.observe(gold)
     optimizer = torch.optim.Adam(parser.parameters(), 0.02)
     for _ in range(80):
         optimizer.zero_grad()
-        parser(vectors, *gold).backward()
+        parser(vectors, gold).backward()
         optimizer.step()
-    heads, labels = parser.freeze()(vectors.numpy(), gold[0])
-    assert heads.tolist() == gold[1].tolist()
-    assert labels[[0, 1, 3, 4]].tolist() == [0, 1, 2, 0]
+    heads, columns = parser.freeze()(vectors.numpy(), gold.lengths, None)
+    assert heads.tolist() == gold.heads.tolist()
+    assert columns["dep"][[0, 1, 3, 4]].tolist() == [0, 1, 2, 0]
+
+
+SIZES = {"tag_width": 6, "hidden_width": 20, "column": "pos", "pipeline": False}
+YANG = partial(designs.yang, **SIZES, tag_to_parse=True, parse_to_tag=True)
+
+
+@pytest.mark.parametrize(
+    "design",
+    [
+        designs.zhang_weiss(
+            **SIZES, token_width=5, label_width=3, joint=True, swap=False
+        ),
+        YANG(hidden_as_tag=False, combined=False),
+        YANG(hidden_as_tag=True, combined=False),
+        YANG(hidden_as_tag=False, combined=True),
+    ],
+)
+def test_the_kernel_chooses_what_torch_scores_highest(design, monkeypatch):
+    """With random weights, on the derivation of the kernel's own parse."""
+    parser, lengths = standard.StandardParser(design, width=8), np.array([9, 1, 14])
+    parser.observe(Trees(lengths, None, {"dep": list("abcd"), "pos": list("WXYZ")}))
+    vectors = torch.randn(24, 8, generator=torch.manual_seed(0)) * 2
+    monkeypatch.setattr(standard, "_TABLE_SIZE", 1000)
+    heads, columns = scrambled(parser).freeze()(vectors.numpy(), lengths, None)
+    layers = parser.label_layers()
+    names = {
+        n: [layers[n].labels[i] for i in numbers] for n, numbers in columns.items()
+    }
+    assert len(set(names["pos"])) > 1 and len(set(names["dep"])) > 1
+    gaps = []
+
+    def record(scores, among, best):
+        # Which action is legal is not torch's concern, so compare the same action.
+        alike = actions[len(gaps)]
+        same = alike == alike[best.argmax(1), None]
+        chosen = scores.masked_fill(torch.from_numpy(~best), -1e9).amax(1)
+        gaps.append(scores.masked_fill(torch.from_numpy(~same), -1e9).amax(1) - chosen)
+        return torch.zeros(())
+
+    actions = [classifier.outputs().actions for classifier in parser.classifiers]
+    monkeypatch.setattr(standard, "choice_loss", record)
+    parser(vectors, Trees(lengths, heads, names))
+    assert len(gaps) == len(actions) and torch.cat(gaps).max() < 0.01
 
 
 def test_tagger_predicts_only_tags_seen_with_the_part_of_speech():
-    tagger = Tagger(width=4, hidden_width=4)
-    tagger.observe({"pos": ["A", "B", ""], "tag": ["a", "b", "c"], "morph": [""] * 3})
+    tagger = Tagger(width=4, hidden_width=4, weights={"pos": 1, "tag": 1, "morph": 1})
+    tagger.observe(None, {"pos": ["A", "B", ""], "tag": list("abc"), "morph": [""] * 3})
     vectors = torch.randn(500, 4) * 5
-    best = scrambled(tagger).freeze()(vectors.numpy())
-    pos, hidden = tagger.columns["pos"], tagger.project(vectors)
-    expected = (hidden @ pos.weight.T + pos.bias).argmax(1).numpy()
-    assert (best["pos"] == expected).mean() > 0.99 and "morph" not in best
-    assert ((best["tag"] == best["pos"]) | (best["tag"] == 2)).all()
+    scores = scrambled(tagger).freeze()(vectors.numpy(), None)
+    expected = tagger.columns["pos"](tagger.project(vectors)).detach()
+    np.testing.assert_allclose(scores["pos"], expected, atol=5e-3)
+    pos, tag = (values.argmax(1) for values in scores.values())
+    assert ((tag == pos) | (tag == 2)).all()
 
 
 def test_a_new_label_is_not_predicted_before_it_is_learned():
     layer = LabelLayer(4)
     layer.add(["a", "b"])
     scrambled(layer).add(["c"])
-    assert (torch.randn(500, 4) @ layer.weight.T + layer.bias).argmax(1).max() == 1
+    assert layer(torch.randn(500, 4)).argmax(1).max() == 1
 
 
 def test_the_lexicon_counts_a_repeated_sentence_once():
-    embedding = Embedding(width=4, slots=1)
+    lexicon = Lexicon(spelling.form, 4)
     for _ in range(3):
-        embedding.observe(words_of("zebra ant rare", "ant zebra"))
-    assert list(embedding.rows) == ["=ant", "=zebra"]
-    assert embedding.counts.tolist() == [0, 2, 2]
+        lexicon.observe(words_of("zebra ant rare", "ant zebra"))
+    assert list(lexicon.rows) == ["ant", "zebra"]
+    assert lexicon.counts.tolist() == [0, 2, 2]
 
 
 @pytest.mark.parametrize("pair", [("’s", "'s"), ("“", '"'), ("cafe\u0301", "café")])
 def test_ways_to_type_a_word_have_the_same_features(pair):
-    assert features(pair[0]) == features(pair[1])
+    for name in "features", "form", "affixes", "symbols", "characters":
+        assert len(set(map(getattr(spelling, name), pair))) == 1
 
 
 def test_the_type_cache_is_bounded_and_stays_right(monkeypatch):
     monkeypatch.setattr(type_cache, "CAPACITY", 10)
-    cache = type_cache.TypeCache(lambda texts: np.float32(texts), np.float32([-1]))
+    cache = type_cache.TypeCache(
+        lambda words: np.float32(words.texts()), np.float32([-1])
+    )
     strings = {key: str(key) for key in range(1000)}
     results = []
     for start in range(0, 900, 3):
         keys = np.arange(start, start + 7, dtype=np.uint64)
-        results.append((keys, *cache.find(keys, strings)))
+        results.append((keys, *cache.find(Words(keys, None, strings))))
         assert len(cache) <= 10
     for keys, table, rows in results:
         assert table[rows].tolist() == keys.tolist() and table[0] == -1

@@ -13,11 +13,11 @@ from spacy.tokens import Doc, DocBin
 from spacy.util import load_config, registry
 from typer.testing import CliRunner
 
-from spacy_stackprop.config import find_config
+from spacy_stackprop.config import CONFIGS
 from spacy_stackprop.pipeline.noun_chunks import is_universal, noun_chunks
 from spacy_stackprop.treebank.corpus import read_examples
 
-DEFAULT = find_config("default")
+DEFAULT = CONFIGS / "default.cfg"
 PATHS = ["--paths.train", TRAIN, "--paths.dev", DEV]
 BRIEFLY = ["--training.max_steps", 60, "--training.eval_frequency", 60]
 
@@ -40,10 +40,13 @@ def write_config(path, components, **training):
     return path
 
 
-@pytest.fixture(params=["embedded", "listening"])
+@pytest.fixture(params=["embedded", "listening", "zhang_weiss", "yang"])
 def config(request, tmp_path):
     if request.param == "embedded":
         return [DEFAULT, *PATHS, *SMALL]
+    if request.param != "listening":
+        size = "--components.stackprop_parser.model.parser.hidden_width", 32
+        return [CONFIGS / f"{request.param}.cfg", *PATHS, *size]
     parser = {
         "factory": "stackprop_parser",
         "model": {"tok2vec": LISTENER, "tagger": None},
@@ -194,9 +197,10 @@ def test_noun_chunks(trained, text, chunks):
 def test_noun_chunks_come_with_the_pipeline(saved, trained):
     sourced = spacy.blank("xx")
     sourced.add_pipe("stackprop_parser", source=trained)
-    text = "The dog slept in the garden."
+    text = "The city council approved a plan for a new bridge on Tuesday."
+    chunks = ["The city council", "a plan", "a new bridge", "Tuesday"]
     for doc in sourced(text), *spacy.load(saved).pipe([text], n_process=2):
-        assert [chunk.text for chunk in doc.noun_chunks] == ["The dog", "the garden"]
+        assert [chunk.text for chunk in doc.noun_chunks] == chunks
 
 
 def test_other_label_schemes_keep_their_own_noun_chunks():
@@ -205,13 +209,13 @@ def test_other_label_schemes_keep_their_own_noun_chunks():
 
 
 def test_dependency_matcher_and_displacy(trained):
-    doc = trained("The dog slept in the garden.")
+    doc = trained("The city council approved a plan for a new bridge on Tuesday.")
     matcher = DependencyMatcher(trained.vocab)
     verb = {"RIGHT_ID": "verb", "RIGHT_ATTRS": {"POS": "VERB"}}
-    place = {"LEFT_ID": "verb", "REL_OP": ">", "RIGHT_ID": "place"}
-    matcher.add("where", [[verb, place | {"RIGHT_ATTRS": {"DEP": "obl"}}]])
+    date = {"LEFT_ID": "verb", "REL_OP": ">", "RIGHT_ID": "date"}
+    matcher.add("when", [[verb, date | {"RIGHT_ATTRS": {"DEP": "obl"}}]])
     assert [[doc[i].text for i in ids] for _, ids in matcher(doc)] == [
-        ["slept", "garden"]
+        ["approved", "Tuesday"]
     ]
     arcs = displacy.parse_deps(doc)["arcs"]
-    assert {"start": 1, "end": 2, "label": "nsubj", "dir": "left"} in arcs
+    assert {"start": 2, "end": 3, "label": "nsubj", "dir": "left"} in arcs

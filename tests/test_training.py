@@ -10,11 +10,12 @@ from spacy.training import Example
 from thinc.api import Adam
 
 from spacy_stackprop.arrays import MISSING
-from spacy_stackprop.layers.optimizer import create_soap
 from spacy_stackprop.layers.shim import shim_of
+from spacy_stackprop.layers.soap import create_soap
 from spacy_stackprop.layers.stack import parts_of
 from spacy_stackprop.pipeline.gold import Gold
-from spacy_stackprop.treebank.corpus import batch_by_length, read_examples
+from spacy_stackprop.treebank.batching import batch_by_length
+from spacy_stackprop.treebank.corpus import read_examples
 
 TEXT = "A hearing is scheduled on the issue today ."
 CROSSING = {
@@ -22,6 +23,7 @@ CROSSING = {
     "deps": ["det", "nsubj", "aux", "ROOT", "case", "det", "nmod", "obl", "punct"],
 }
 TAGS = {"tags": ["DT", "NN", "VBZ", "VBN", "IN", "DT", "NN", "NN", "."]}
+POS = {"pos": ["DET", "NOUN", "AUX", "VERB", "ADP", "DET", "NOUN", "NOUN", "PUNCT"]}
 
 
 def weights(layer):
@@ -37,9 +39,14 @@ def parts(nlp, name="stackprop_parser"):
 
 def test_it_learns_the_sample(any_trained):
     fitted = any_trained.evaluate(read_examples(any_trained.vocab, TRAIN))
-    assert min(fitted[key] for key in ("pos_acc", "tag_acc", "morph_acc")) > 0.9
+    assert fitted["pos_acc"] > 0.9
     assert fitted["dep_las"] > 0.85
     assert any_trained.evaluate(read_examples(any_trained.vocab, DEV))["dep_las"] > 0.6
+
+
+def test_the_default_model_learns_fine_tags_and_features(trained):
+    fitted = trained.evaluate(read_examples(trained.vocab, TRAIN))
+    assert min(fitted["tag_acc"], fitted["morph_acc"]) > 0.9
 
 
 def test_the_default_component_learns_crossing_arcs_and_labels_seen_once():
@@ -55,13 +62,13 @@ def test_the_default_component_learns_crossing_arcs_and_labels_seen_once():
     assert [token.tag_ for token in doc] == TAGS["tags"]
 
 
-@pytest.mark.parametrize("kind", ["embedded", "listening"])
+@pytest.mark.parametrize("kind", ["embedded", "listening", "zhang_weiss"])
 @pytest.mark.parametrize(
-    "annotation", [TAGS, CROSSING, {}], ids=["tags", "tree", "none"]
+    "annotation", [POS, CROSSING, {}], ids=["tags", "tree", "none"]
 )
 def test_each_loss_trains_the_encoder_and_its_own_head_only(kind, annotation):
     nlp = build(kind)
-    nlp.initialize(lambda: [example(nlp, TEXT, **CROSSING, **TAGS)])
+    nlp.initialize(lambda: [example(nlp, TEXT, **CROSSING, **POS)])
     upstream = parts(nlp, nlp.pipe_names[0])
     layers = upstream.tok2vec, upstream.tagger, parts(nlp).parser
     before = [weights(layer) for layer in layers]
@@ -74,15 +81,17 @@ def test_each_loss_trains_the_encoder_and_its_own_head_only(kind, annotation):
         optimizer=optimizer,
     )
     moved = [not weights(a).equal(b) for a, b in zip(layers, before, strict=True)]
-    assert moved == [bool(annotation), annotation is TAGS, annotation is CROSSING]
+    assert moved == [bool(annotation), annotation is POS, annotation is CROSSING]
 
 
-def test_tags_and_trees_from_different_examples():
-    nlp = build()
-    fit(nlp, [example(nlp, TEXT, **TAGS), example(nlp, TEXT, **CROSSING)] * 4, 60)
+@pytest.mark.parametrize("kind", ["embedded", "zhang_weiss", "yang"])
+def test_tags_and_trees_from_different_examples(kind):
+    nlp = build(kind)
+    tree = CROSSING | {"heads": [1, 3, 3, 3, 6, 6, 3, 3, 3]}
+    fit(nlp, [example(nlp, TEXT, **POS), example(nlp, TEXT, **tree)] * 4, 80)
     doc = nlp(TEXT)
-    assert [t.tag_ for t in doc] == TAGS["tags"] and not doc.has_annotation("POS")
-    assert [t.head.i for t in doc] == CROSSING["heads"]
+    assert [t.pos_ for t in doc] == POS["pos"] and not doc.has_annotation("TAG")
+    assert [t.head.i for t in doc] == tree["heads"]
 
 
 @pytest.mark.parametrize("word", [0, 1, 4, 6, 8])
@@ -135,7 +144,8 @@ def test_going_on_with_new_words_and_labels(saved, optimizer):
     fit(nlp, examples * 4 + old, 60, initialize=False, optimizer=optimizer)
     with nlp.use_params(optimizer.averages):
         nlp = spacy.blank("en").from_config(nlp.config).from_bytes(nlp.to_bytes())
-    assert "=zyzzyva" in shim_of(parts(nlp).tok2vec.layers[0]).network.embedding.rows
+    embedding = shim_of(parts(nlp).tok2vec.layers[0]).network.embedding
+    assert "=zyzzyva" in embedding.lexicon.rows
     word = nlp("zyzzyva ran")[0]
     assert (word.tag_, word.dep_) == ("NEW", "newdep")
     assert nlp.evaluate(old)["dep_las"] > 0.9

@@ -9,7 +9,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 import srsly
-from helpers import DEV, SAMPLE, TEST, TRAIN, run
+from helpers import DEV, SAMPLE, TEST, TRAIN, rows, run
 
 from spacy_stackprop.treebank.conllu import read_file
 
@@ -104,3 +104,36 @@ def test_convert_does_not_replace_a_folder_of_other_files(cli, tmp_path):
 def test_the_sample_is_valid():
     result = run("udtools.cli", "--lang", "en", "--level", 2, TRAIN, DEV, TEST)
     assert "PASSED" in result.stdout + result.stderr
+
+
+def test_conll_x(cli, saved, tmp_path):
+    sentence = rows("""
+        1 We _ PRP PRP a|b 2 nsubj 2 nsubj
+        2 left _ VERB VBD _ 0 ROOT
+        3 . _ . . _ 2 punct
+    """)
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/train.conll").write_text(sentence * 3)
+    (tmp_path / "in/dev.conllx").write_text(sentence.replace("PRP\tPRP", "PRON\tPRP"))
+    assert "no UPOS" in cli("convert", tmp_path / "in", tmp_path / "out")
+    train, dev = (
+        next(read_file(tmp_path / f"out/{s}.conllu")) for s in ("train", "dev")
+    )
+    assert [row[3:6] for row in train.rows] == [
+        ("_", t, "_") for t in ("PRP", "VBD", ".")
+    ]
+    assert [row.upos for row in dev.rows] == ["PRON", "VERB", "PUNCT"]
+    (tmp_path / "odd.conll").write_text(sentence.replace("2\tpunct", "1\tpunct"))
+    options = saved, tmp_path / "odd.conll"
+    assert "UAS 66.67" in cli("evaluate", *options)
+    assert "UAS 100.00" in cli("evaluate", *options, "--no-punctuation")
+
+
+def test_later_roots_are_joined_on_request(cli, tmp_path):
+    (path := tmp_path / "a.conllu").write_text(
+        rows("1 a _ _ _ _ 0 root\n2 b _ _ _ _ 0 root") * 3
+    )
+    assert "--join-roots" in cli("convert", path, tmp_path / "out", fails=True)
+    cli("convert", path, tmp_path / "out", "--join-roots")
+    sentence = next(read_file(tmp_path / "out/train.conllu"))
+    assert [row[6:8] for row in sentence.rows] == [("0", "root"), ("1", "dep")]

@@ -71,7 +71,8 @@ def _keys(nlp: Language) -> list[tuple[int, str]]:
         for node in getattr(pipe, "stack", pipe.model).walk():
             keys += [(node.id, name) for name in node.param_names]
             for shim in node.shims:
-                keys += [(shim.id, name) for name, _ in shim._model.named_parameters()]
+                prefix = getattr(shim, "name", "")
+                keys += [(shim.id, n) for n, _ in shim._model.named_parameters(prefix)]
     return keys
 
 

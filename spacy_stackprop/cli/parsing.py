@@ -7,6 +7,7 @@ from pathlib import Path
 
 import spacy
 from spacy.language import Language
+from spacy.tokens import Doc
 
 from ..files import read_lines, replacing
 from ..treebank import conllu
@@ -47,6 +48,14 @@ def parse_file(
     else:
         with replacing(output) as new, new.open("wb") as file:
             file.writelines(blocks)
+
+
+def read_inputs(nlp: Language, source: Path) -> Iterator[Doc]:
+    """A file's sentences if it is CoNLL-U, or else its paragraphs, not yet parsed."""
+    input_format, lines = _find_format(source, read_lines(source))
+    if input_format == "conllu":
+        return (plain_doc(nlp.vocab, s) for s in conllu.read(lines, str(source)))
+    return (nlp.make_doc(text) for text, _ in paragraphs(lines))
 
 
 def _find_format(

@@ -6,19 +6,20 @@ from typing import Any
 
 import srsly
 from spacy.cli._util import show_validation_error
-from spacy.language import DEFAULT_CONFIG_PATH
 from spacy.training.initialize import init_nlp
-from spacy.util import load_config, load_config_from_str
+from spacy.util import load_config_from_str
 
-from ..config import find_config
+from ..config import load_config
 from ..treebank.convert import DESCRIPTION, DOCUMENTS, convert
 from ..treebank.folder import Treebank
 from .checkpoint import Progress, read_progress
 from .loop import BEST, CHECKPOINT, Run
 
 
-def make_corpus(treebank: Path, out: Path, lang: str | None) -> dict[str, Any]:
-    description = convert(Treebank.open(treebank), out, lang)
+def make_corpus(
+    treebank: Path, out: Path, lang: str | None, join_roots: bool = False
+) -> dict[str, Any]:
+    description = convert(Treebank.open(treebank), out, lang, join_roots)
     sizes = ", ".join(f"{n:,} {split}" for split, n in description["words"].items())
     print(f"{description['name']}: {sizes} words", *description["notes"], sep="\n")
     return description
@@ -48,10 +49,8 @@ def train(
     if earlier and config_name is None and not overrides:
         config = load_config_from_str(earlier.config)
     else:
-        config_path = find_config(config_name or "default")
-        with show_validation_error(config_path, hint_fill=False):
-            config = load_config(config_path, overrides)
-        _refuse_unknown(overrides)
+        with show_validation_error(hint_fill=False):
+            config = load_config(config_name or "default", overrides)
 
     lang = lang or overrides.get("nlp.lang")
     if (treebank / DESCRIPTION).exists():
@@ -86,15 +85,6 @@ def train(
         (out / CHECKPOINT).unlink(missing_ok=True)
     run.train(progress)
     print(f"Saved {out / BEST}, from step {progress.best_step}.")
-
-
-def _refuse_unknown(overrides: dict[str, Any]) -> None:
-    """spaCy checks the arguments of functions, but passes over other misspellings."""
-    known = load_config(DEFAULT_CONFIG_PATH)
-    for key in overrides:
-        section, name, *_ = key.split(".")
-        if section in ("nlp", "system", "training") and name not in known[section]:
-            raise ValueError(f"There is no setting {key}.")
 
 
 def _meta(description: dict[str, Any]) -> dict[str, Any]:

@@ -18,17 +18,17 @@ METRICS = {
 }
 
 
-def evaluate(nlp: Language, gold: Path) -> dict[str, float | None]:
-    """Percentages, which are None where the file has no such annotation, and counts."""
-    examples = read_examples(nlp.vocab, gold)
+def predict(nlp: Language, gold: Path, *, gold_tags: bool = False) -> list[Example]:
+    examples = read_examples(nlp.vocab, gold, gold_tags)
     if not examples:
         raise ValueError(f"{gold} holds no sentences.")
     docs = nlp.pipe(example.predicted for example in examples)
-    scores = score(
-        Example(doc, example.reference)
-        for doc, example in zip(docs, examples, strict=True)
-    )
-    return as_percentages(scores) | {
+    return [Example(doc, e.reference) for doc, e in zip(docs, examples, strict=True)]
+
+
+def assess(examples: list[Example], **conventions: bool) -> dict[str, float | None]:
+    """Percentages, which are None where a side has no such annotation, and counts."""
+    return as_percentages(score(examples, **conventions)) | {
         "words": sum(len(example.reference) for example in examples),
         "sentences": len(examples),
     }

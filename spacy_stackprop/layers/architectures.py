@@ -4,12 +4,23 @@ from functools import partial
 
 from thinc.api import Model
 
+from ..networks import spelling
 from ..networks.bilstm import BiLSTMEncoder
-from ..networks.parser import Parser
+from ..networks.embedding import (
+    CharacterEmbedding,
+    Embedding,
+    SumEmbedding,
+    word_embedding,
+)
+from ..networks.hybrid_parser import HybridParser
+from ..networks.jackknife import SeparateTagger
 from ..networks.segmenter import Segmenter
-from ..networks.tagger import Tagger
-from .encoding import as_tok2vec
-from .shim import wrap
+from ..networks.standard import designs
+from ..networks.standard.parser import StandardParser
+from ..networks.tagger import COLUMNS, Tagger
+from ..networks.window import WindowEncoder
+from .encoding import ENCODER_NAME, as_tok2vec
+from .shim import shim_of, wrap
 from .stack import Parts, stack
 
 
@@ -22,8 +33,37 @@ def build_stack(
 
 def build_bilstm_encoder(width: int, embed_width: int, depth: int) -> Model:
     """A tok2vec. `width` counts both directions."""
-    build = partial(BiLSTMEncoder, width=width, embed_width=embed_width, depth=depth)
-    return as_tok2vec(wrap("bilstm", build), width)
+    embed = partial(SumEmbedding, spelling.features, embed_width)
+    build = partial(BiLSTMEncoder, embed, width=width, depth=depth, residual=True)
+    return as_tok2vec(build, width)
+
+
+def build_character_encoder(
+    width: int,
+    word_width: int,
+    character_width: int,
+    depth: int,
+    pretrained_width: int = 0,
+) -> Model:
+    """The tok2vec of Yang et al."""
+    embed = partial(_with_characters, word_width, pretrained_width, character_width)
+    return as_tok2vec(partial(BiLSTMEncoder, embed, width=width, depth=depth), width)
+
+
+def _with_characters(word: int, pretrained: int, character: int) -> Embedding:
+    return word_embedding(word, pretrained, CharacterEmbedding(character))
+
+
+def build_window_encoder(width: int, pretrained_width: int = 0) -> Model:
+    """The tok2vec of Zhang and Weiss."""
+    build = partial(WindowEncoder, width=width, pretrained_width=pretrained_width)
+    return as_tok2vec(build, width)
+
+
+def build_word_encoder(width: int, pretrained_width: int = 0) -> Model:
+    """A tok2vec with no context, for their pipeline."""
+    build = partial(word_embedding, width, pretrained_width)
+    return as_tok2vec(build, width + pretrained_width)
 
 
 def build_segmenter(width: int, hidden_width: int, window: int) -> Model:
@@ -31,13 +71,77 @@ def build_segmenter(width: int, hidden_width: int, window: int) -> Model:
     return wrap("segmenter", build)
 
 
-def build_tagger(hidden_width: int) -> Model:
-    return wrap("tagger", partial(Tagger, hidden_width=hidden_width))
+def build_tagger(
+    hidden_width: int | None, pos_weight: float, tag_weight: float, morph_weight: float
+) -> Model:
+    """A weight of 0 leaves that column out."""
+    weights = dict(zip(COLUMNS, (pos_weight, tag_weight, morph_weight), strict=True))
+    return wrap("tagger", partial(Tagger, hidden_width=hidden_width, weights=weights))
 
 
-def build_parser(token_width: int, hidden_width: int, explore: float) -> Model:
+def build_separate_tagger(tok2vec: Model, tagger: Model, folds: int) -> Model:
+    if tok2vec.name != ENCODER_NAME:
+        raise ValueError("A separate tagger needs one of the stackprop encoders.")
+    encoder = shim_of(tok2vec.layers[0]).build
+    head = partial(shim_of(tagger).build, width=tok2vec.get_dim("nO"))
+    return wrap("tagger", partial(SeparateTagger, encoder, head, folds=folds))
+
+
+def build_parser(
+    token_width: int, hidden_width: int, explore: float, hint_weight: float
+) -> Model:
     """`explore` is how often training follows the model, right or wrong."""
     build = partial(
-        Parser, token_width=token_width, hidden_width=hidden_width, explore=explore
+        HybridParser,
+        token_width=token_width,
+        hidden_width=hidden_width,
+        explore=explore,
+        hint_weight=hint_weight,
     )
     return wrap("parser", build)
+
+
+def build_zhang_weiss_parser(
+    token_width: int,
+    label_width: int,
+    tag_width: int,
+    hidden_width: int,
+    column: str,
+    pipeline: bool,
+    joint: bool,
+    swap: bool,
+) -> Model:
+    design = designs.zhang_weiss(
+        token_width=token_width,
+        label_width=label_width,
+        tag_width=tag_width,
+        hidden_width=hidden_width,
+        column=column,
+        pipeline=pipeline,
+        joint=joint,
+        swap=swap,
+    )
+    return wrap("parser", partial(StandardParser, design))
+
+
+def build_yang_parser(
+    tag_width: int,
+    hidden_width: int,
+    column: str,
+    pipeline: bool,
+    tag_to_parse: bool,
+    parse_to_tag: bool,
+    hidden_as_tag: bool,
+    combined: bool,
+) -> Model:
+    design = designs.yang(
+        tag_width=tag_width,
+        hidden_width=hidden_width,
+        column=column,
+        pipeline=pipeline,
+        tag_to_parse=tag_to_parse,
+        parse_to_tag=parse_to_tag,
+        hidden_as_tag=hidden_as_tag,
+        combined=combined,
+    )
+    return wrap("parser", partial(StandardParser, design))

@@ -8,9 +8,10 @@ from spacy.tokens import Doc
 from thinc.api import Model
 
 from ..arrays import Floats, offsets
+from ..networks.base import Network
 from ..networks.words import Words
 from .sentences import cut_pieces, find_sentences, first_words
-from .shim import shim_of
+from .shim import shim_of, wrap
 from .tokens import Tokens
 
 ENCODER_NAME = "stackprop-encoder"
@@ -22,8 +23,9 @@ _TOKEN_ATTRS: list[Any] = ["NORM", "LEMMA", "POS", "TAG", "MORPH"]
 Backprop = Callable[[Floats], Any]
 
 
-def as_tok2vec(layer: Model, width: int) -> Model:
-    """Give a wrapped network on Words the interface of a stock tok2vec."""
+def as_tok2vec(build: Callable[[], Network], width: int) -> Model:
+    """Give a network on Words the interface of a stock tok2vec."""
+    layer = wrap("encoder", build)
     return Model(ENCODER_NAME, _forward, init=_init, layers=[layer], dims={"nO": width})
 
 
@@ -75,6 +77,11 @@ def encode_in_slices(
             yield place, part, _join(tok2vec, tok2vec.predict(make_docs(place, part)))
 
 
+def words_as_marked(tokens: Tokens) -> Words:
+    """In the sentences that the Docs already have."""
+    return cut_pieces(tokens, first_words(tokens, find_sentences(tokens, None)))
+
+
 def gather(model: Model, tokens: Tokens, by_doc: Sequence[Any]) -> Floats:
     """From an array a Doc, with a row a token, to one array with a row a word."""
     return _join(model, by_doc)[tokens.word_tokens]
@@ -124,9 +131,8 @@ def _init(model: Model, X: Any = None, Y: Any = None) -> None:
 
 
 def _forward(model: Model, docs: Sequence[Doc], is_train: bool) -> tuple[Any, Any]:
-    """Encode the sentences that the Docs already have."""
     tokens = Tokens(docs)
-    words = cut_pieces(tokens, first_words(tokens, find_sentences(tokens, None)))
+    words = words_as_marked(tokens)
     if is_train and len(words.keys):
         vectors, backprop = encode_for_update(model, tokens, words)
 

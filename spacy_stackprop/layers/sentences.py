@@ -6,7 +6,7 @@ from thinc.api import Model
 from ..arrays import Bools, Ints, offsets, run_lengths
 from ..kernel import kernel
 from ..networks.words import Words
-from ..transitions.arc_hybrid import MAX_WORDS
+from ..transitions.state import MAX_WORDS
 from .tokens import Tokens
 
 

@@ -24,9 +24,9 @@ FORMAT_VERSION = 1
 class NetworkShim(Shim):
     """Trains the network in torch, and runs its frozen form for inference."""
 
-    def __init__(self, build: Callable[..., Network]) -> None:
+    def __init__(self, name: str, build: Callable[..., Network]) -> None:
         super().__init__(None)
-        self._build = build
+        self.name, self.build = name, build
         self._frozen: Callable[..., Any] | None = None
 
     @property
@@ -34,7 +34,7 @@ class NetworkShim(Shim):
         return self._model is not None
 
     @property
-    def network(self) -> Network:
+    def network(self) -> Any:
         if self._model is None:
             raise ValueError(
                 "This stackprop component is untrained. Load a trained pipeline, or "
@@ -55,7 +55,7 @@ class NetworkShim(Shim):
     def initialize(self, **sizes: int) -> None:
         """Start again from random weights."""
         self.cfg = sizes
-        self._model = self._build(**sizes)
+        self._model = self.build(**sizes)
         self.thaw()
 
     def observe(self, *inputs: Any) -> None:
@@ -87,24 +87,29 @@ class NetworkShim(Shim):
 
         return as_array(output), backprop
 
+    def keyed_parameters(self) -> list[tuple[tuple[int, str], torch.Tensor]]:
+        """Each parameter, after the key that optimizers know it by."""
+        named = self.network.named_parameters(self.name)
+        return [((self.id, name), parameter) for name, parameter in named]
+
     def finish_update(self, optimizer: Optimizer) -> None:
-        for name, parameter in self.network.named_parameters():
-            if parameter.grad is not None:
-                key, weights = (self.id, name), as_array(parameter)
+        for key, parameter in self.keyed_parameters():
+            if parameter.grad is not None and parameter.numel():
+                weights = as_array(parameter)
                 _fit_state(optimizer, key, weights)
                 updated, _ = optimizer(key, weights, as_array(parameter.grad))  # type: ignore[arg-type]
                 if not np.may_share_memory(updated, weights):
                     weights[...] = updated
-                parameter.grad = None
+            parameter.grad = None
         self.thaw()
 
     @contextlib.contextmanager
     def use_params(self, params: dict[Any, Any]) -> Iterator[None]:
         backup = []
-        for name, parameter in self.network.named_parameters():
-            if (self.id, name) in params:
+        for key, parameter in self.keyed_parameters():
+            if key in params:
                 backup.append((parameter, parameter.data))
-                values = _grown(params[self.id, name], as_array(parameter))
+                values = _grown(params[key], as_array(parameter))
                 parameter.data = torch.tensor(values)
         self.thaw()
         try:
@@ -118,7 +123,8 @@ class NetworkShim(Shim):
         message: dict[str, Any] = {"format": FORMAT_VERSION}
         if self.is_initialized:
             message["sizes"] = self.cfg
-            message["inventory"] = self.network.get_inventory()
+            parts = self.network.growing_parts().items()
+            message["inventories"] = {name: part.export() for name, part in parts}
             message["tensors"] = safetensors.torch.save(self.network.state_dict())
         return srsly.msgpack_dumps(message)
 
@@ -133,10 +139,11 @@ class NetworkShim(Shim):
         if "tensors" in message:
             with torch.random.fork_rng(devices=[]):
                 self.initialize(**message["sizes"])
-            self.network.set_inventory(message["inventory"])
             try:
+                for name, part in self.network.growing_parts().items():
+                    part.restore(message["inventories"][name])
                 self.network.load_state_dict(safetensors.torch.load(message["tensors"]))
-            except (RuntimeError, safetensors.SafetensorError) as error:
+            except (KeyError, RuntimeError, safetensors.SafetensorError) as error:
                 self._model = None
                 raise ValueError(
                     f"The saved weights are damaged or do not fit the config: {error}"
@@ -145,7 +152,7 @@ class NetworkShim(Shim):
 
     def copy(self) -> "NetworkShim":
         """A copy with its own id, and so its own optimizer state."""
-        copied = NetworkShim(self._build)
+        copied = NetworkShim(self.name, self.build)
         copied.cfg, copied._model = dict(self.cfg), copy.deepcopy(self._model)
         return copied
 
@@ -154,11 +161,11 @@ class NetworkShim(Shim):
 
     def __reduce__(self) -> tuple[Any, ...]:
         # As bytes: multiprocessing would move live tensors into shared memory.
-        return _restore, (self._build, self.to_bytes())
+        return _restore, (self.name, self.build, self.to_bytes())
 
 
-def _restore(build: Callable[..., Network], data: bytes) -> NetworkShim:
-    return NetworkShim(build).from_bytes(data)
+def _restore(name: str, build: Callable[..., Network], data: bytes) -> NetworkShim:
+    return NetworkShim(name, build).from_bytes(data)
 
 
 def _grown(old: Any, filler: Floats) -> Floats:
@@ -179,7 +186,7 @@ def _fit_state(optimizer: Optimizer, key: tuple[int, str], weights: Floats) -> N
 
 def wrap(name: str, build: Callable[..., Network]) -> Model:
     """A layer whose input is the tuple of the network's arguments."""
-    shims: list[Shim] = [NetworkShim(build)]
+    shims: list[Shim] = [NetworkShim(name, build)]
     return Model(
         name, _forward, shims=shims, attrs={"dropout_rate": 0.0}, ops=NumpyOps()
     )
@@ -189,6 +196,16 @@ def shim_of(layer: Model) -> NetworkShim:
     shim = layer.shims[0]
     assert isinstance(shim, NetworkShim)
     return shim
+
+
+def shims_in(model: Model) -> list[NetworkShim]:
+    shims = (shim for node in model.walk() for shim in node.shims)
+    return [shim for shim in shims if isinstance(shim, NetworkShim)]
+
+
+def clip_gradients(model: Model, max_norm: float) -> None:
+    parameters = [p for shim in shims_in(model) for p in shim.network.parameters()]
+    torch.nn.utils.clip_grad_norm_(parameters, max_norm)
 
 
 def _forward(model: Model, inputs: Any, is_train: bool) -> tuple[Any, Any]:

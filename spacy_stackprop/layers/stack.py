@@ -8,7 +8,9 @@ from spacy.tokens import Doc
 from thinc.api import Model
 
 from ..arrays import Bools, Floats, Ints
+from ..networks.labels import LabelLayer
 from .encoding import encode_in_slices
+from .guesses import find_guesses
 from .sentences import cut_pieces, find_sentences, first_words
 from .shim import shim_of
 from .tokens import Tokens
@@ -44,6 +46,13 @@ def parts_of(model: Model) -> Parts:
     return Parts(tok2vec, segmenter, heads.get("tagger"), heads.get("parser"))
 
 
+def label_layers(model: Model) -> dict[str, LabelLayer]:
+    """Where each column's labels are. Tags that the parser predicts are its own."""
+    shims = [shim_of(layer) for layer in model.layers[1:]]
+    networks = [shim.network for shim in shims if shim.is_initialized]
+    return {name: layer for n in networks for name, layer in n.label_layers().items()}
+
+
 def _init(model: Model, X: Sequence[Doc] | None = None, Y: Any = None) -> None:
     tok2vec, segmenter, *heads = model.layers
     tok2vec.initialize(X=X)
@@ -61,20 +70,26 @@ def _forward(model: Model, docs: Sequence[Doc], is_train: bool) -> tuple[Analysi
     starts = find_sentences(tokens, segmenter)
     words = cut_pieces(tokens, first_words(tokens, starts))
     count = len(words.keys)
-    columns = {} if tagger is None else shim_of(tagger).network.label_layers()
-    labels = {n: np.empty(count, np.int64) for n, c in columns.items() if c.rows}
+    labels = {
+        name: np.empty(count, np.int64)
+        for name, layer in label_layers(model).items()
+        if layer.rows or name == "dep"
+    }
     heads = tensor = None
     if parser is None:
         tensor = np.zeros((len(tokens), tok2vec.get_dim("nO")), np.float32)
     else:
-        heads, labels["dep"] = np.empty((2, count), np.int64)
+        heads = np.empty(count, np.int64)
     for place, part, vectors in encode_in_slices(tok2vec, tokens, words):
-        if tagger is not None:
-            for name, best in tagger.predict((vectors,)).items():
-                labels[name][place] = best
+        scores = {} if tagger is None else tagger.predict((vectors, part))
+        best = {name: values.argmax(axis=1) for name, values in scores.items()}
         if parser is not None and heads is not None:
-            local, labels["dep"][place] = parser.predict((vectors, part.lengths))
-            heads[place] = local + place.start
+            guesses = find_guesses(parser, tagger, tokens, part, place, scores)
+            parse = parser.predict((vectors, part.lengths, guesses))
+            heads[place] = parse.heads + place.start
+            best |= parse.columns
+        for name, numbers in best.items():
+            labels[name][place] = numbers
         if tensor is not None:
             tensor[tokens.word_tokens[place]] = vectors
     return Analysis(tokens, starts, labels, heads, tensor), None

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from spacy import attrs
 from spacy.tokens import Doc
+from spacy.vocab import Vocab
 
-from ..arrays import Bools, Hashes, Ints, offsets
-from ..networks.words import Strings, Words
+from ..arrays import Bools, Floats, Hashes, Ints, offsets
+from ..networks.words import Words
 
 _COLUMNS = {
     "orth": attrs.ORTH,
@@ -27,14 +28,29 @@ _PLACES = {name: place for place, name in enumerate(_COLUMNS)}
 _LINE_BREAK = re.compile("\r\n|[\n\r\x85\u2028]")
 
 
-class _AnyStrings:
-    """For Docs that do not share a vocabulary."""
+class _Strings:
+    """The strings and vectors of the Docs' vocabulary, or of their several."""
 
-    def __init__(self, stores: list[Any]) -> None:
-        self.stores = stores
+    def __init__(self, vocabs: list[Vocab]) -> None:
+        self.vocabs = vocabs
 
     def __getitem__(self, key: int) -> str:
-        return next(store for store in self.stores if key in store)[key]
+        for vocab in self.vocabs[:-1]:
+            if key in vocab.strings:
+                return vocab.strings[key]
+        return self.vocabs[-1].strings[key]
+
+    def vectors(self, texts: Sequence[str], width: int) -> Floats:
+        vocab = self.vocabs[0]
+        if vocab.vectors_length != width:
+            raise ValueError(
+                f"The encoder has pretrained_width = {width}, and the pipeline's word "
+                f"vectors have width {vocab.vectors_length}. See --paths.vectors."
+            )
+        rows = np.zeros((len(texts), width), np.float32)
+        for row, text in zip(rows, texts, strict=True):
+            row[:] = vocab.get_vector(text if vocab.has_vector(text) else text.lower())
+        return rows
 
 
 class Tokens:
@@ -51,8 +67,7 @@ class Tokens:
         self.is_word: Bools = self["is_space"] == 0
         self.word_tokens: Ints = self.is_word.nonzero()[0]
         self.word_keys: Hashes = self["orth"][self.word_tokens]
-        stores = list({id(doc.vocab): doc.vocab.strings for doc in docs}.values())
-        self.strings: Strings = stores[0] if len(stores) == 1 else _AnyStrings(stores)
+        self.strings = _Strings(list({id(d.vocab): d.vocab for d in docs}.values()))
 
     def __len__(self) -> int:
         return len(self._table)

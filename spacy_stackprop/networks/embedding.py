@@ -1,96 +1,150 @@
-"""Word vectors as sums of feature embeddings, over a lexicon that can grow."""
+"""Vectors for words out of context, from their spelling."""
 
-from collections import Counter
-from collections.abc import Sequence
-from itertools import chain, repeat
+from collections.abc import Callable, Sequence
+from itertools import chain
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..arrays import Floats, Ints, offsets
-from .base import as_array, resize
-from .words import Words, features
+from ..arrays import Floats, Ints, offsets, windows
+from .base import Network, as_array
+from .lexicon import Lexicon
+from .scorer import FrozenTemplateLayer, TemplateLayer
+from .spelling import characters, form
+from .words import Words
 
-_UNKNOWN = 0  # the row of every feature outside the lexicon; it stays zero
-_MIN_COUNT = 2
-# Bounds for training on an endless stream.
-_MAX_ROWS = 500_000
-_MAX_TRACKED = 2_000_000
+Extract = Callable[[str], Sequence[str]]
 
 
-class Embedding(nn.Module):
-    """layer_norm(sum of the embeddings of a word's first `slots` features)
+class Embedding(Network):
+    """Words to (words, `width`). Its frozen form does the same."""
 
-    In training a feature is kept with probability 0.9 count / (count + 1), so that
-    rare words stand in for unknown ones.
-    """
-
-    counts: Tensor
-
-    def __init__(self, *, width: int, slots: int) -> None:
-        super().__init__()
-        self.slots = slots
-        self.rows: dict[str, int] = {}
-        self.weight = nn.Parameter(torch.zeros(1, width))
-        self.norm = nn.LayerNorm(width)
-        self.register_buffer("counts", torch.zeros(1))
-        self._tally: Counter[str] = Counter()
-        self._sentences: set[int] = set()
+    width: int
 
     def observe(self, words: Words) -> None:
-        """Count the features of sentences not seen before, and add frequent ones."""
-        if len(self._tally) + len(self._sentences) > _MAX_TRACKED:
-            self._tally.clear()
-            self._sentences.clear()
-        found: Counter[str] = Counter()
-        keys = words.keys.tolist()
-        for start, length in zip(offsets(words.lengths), words.lengths, strict=True):
-            sentence = tuple(keys[start : start + length])
-            if hash(sentence) not in self._sentences:
-                self._sentences.add(hash(sentence))
-                for key in sentence:
-                    found.update(features(words.strings[key])[: self.slots])
-        self._tally.update(found)
-        frequent = [feature for feature in found if self._tally[feature] >= _MIN_COUNT]
-        # Sorted, so that the lexicon does not spell out the training text.
-        new = sorted(feature for feature in frequent if feature not in self.rows)
-        if new := new[: _MAX_ROWS - len(self.rows)]:
-            self.restore([*self.rows, *new])
-            self.weight.data[-len(new) :].normal_(std=0.1)
-        if known := [feature for feature in frequent if feature in self.rows]:
-            rows = torch.tensor([self.rows[feature] for feature in known])
-            counts = torch.tensor([float(self._tally[feature]) for feature in known])
-            self.counts[rows] = torch.maximum(self.counts[rows], counts)
+        for module in self.modules():
+            if isinstance(module, Lexicon):
+                module.observe(words)
 
-    def restore(self, lexicon: Sequence[str]) -> None:
-        self.rows = {feature: row for row, feature in enumerate(lexicon, 1)}
-        resize(self.weight, len(lexicon) + 1)
-        resize(self.counts, len(lexicon) + 1)
 
-    def find(self, texts: Sequence[str]) -> Ints:
-        """The rows of each word's features: (words, slots)."""
-        found = chain.from_iterable(features(text)[: self.slots] for text in texts)
-        rows = np.fromiter(map(self.rows.get, found, repeat(_UNKNOWN)), np.int64)
-        return rows.reshape(-1, self.slots)
+class SumEmbedding(Embedding):
+    """layer_norm(sum of the embeddings of a word's features)"""
+
+    def __init__(self, extract: Extract, width: int) -> None:
+        super().__init__()
+        self.width = width
+        self.lexicon = Lexicon(extract, width, keep=0.85)
+        self.norm = nn.LayerNorm(width)
 
     def forward(self, words: Words) -> Tensor:
-        rows = torch.from_numpy(self.find(words.texts()))
-        counts = self.counts[rows]
-        kept = counts > 0
-        if self.training:
-            kept = torch.rand(rows.shape) < 0.9 * counts / (counts + 1)
-        sums = nn.functional.embedding_bag(
-            rows, self.weight, per_sample_weights=kept.float(), mode="sum"
-        )
-        return self.norm(sums)
+        types, places = words.types()
+        return self.norm(self.lexicon(self.lexicon.find_words(types)[places]))
 
-    def infer(self, texts: Sequence[str]) -> Floats:
-        """`forward` without torch."""
-        sums = as_array(self.weight)[self.find(texts)].sum(axis=1)
-        share = np.float32(1 / sums.shape[1])
-        sums -= sums.sum(axis=1, keepdims=True) * share
-        sums /= np.sqrt(
-            (sums * sums).sum(axis=1, keepdims=True) * share + self.norm.eps
+    def freeze(self) -> Callable[[Words], Floats]:
+        def embed(words: Words) -> Floats:
+            sums = self.lexicon.infer(self.lexicon.find_words(words))
+            share = np.float32(1 / self.width)
+            sums -= sums.sum(axis=1, keepdims=True) * share
+            variances = (sums * sums).sum(axis=1, keepdims=True) * share
+            sums /= np.sqrt(variances + self.norm.eps)
+            return sums * as_array(self.norm.weight) + as_array(self.norm.bias)
+
+        return embed
+
+
+class SlotEmbedding(Embedding):
+    """The embeddings of a word's features side by side, `width` numbers each."""
+
+    def __init__(self, extract: Extract, width: int) -> None:
+        super().__init__()
+        self.width = width * len(extract("word"))
+        self.lexicon = Lexicon(extract, width, spread=0.3)
+
+    def forward(self, words: Words) -> Tensor:
+        rows = self.lexicon.find_words(words).reshape(-1, 1)
+        return self.lexicon(rows).view(-1, self.width)
+
+    def freeze(self) -> Callable[[Words], Floats]:
+        def embed(words: Words) -> Floats:
+            rows = self.lexicon.find_words(words).reshape(-1, 1)
+            return self.lexicon.infer(rows).reshape(-1, self.width)
+
+        return embed
+
+
+class CharacterEmbedding(Embedding):
+    """The maximum of a convolution over each three characters of a word."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.width = width
+        self.lexicon = Lexicon(characters, width, spread=0.5)
+        self.convolution = TemplateLayer(
+            width=width, templates=3, units=width, special=1
         )
-        return sums * as_array(self.norm.weight) + as_array(self.norm.bias)
+
+    def _spell(self, words: Words) -> tuple[Ints, Ints]:
+        spellings = [characters(text) for text in words.texts()]
+        rows = self.lexicon.find(chain.from_iterable(spellings))
+        return rows[:, None], np.array(list(map(len, spellings)))
+
+    def forward(self, words: Words) -> Tensor:
+        types, places = words.types()
+        rows, lengths = self._spell(types)
+        table = self.convolution.tabulate(self.lexicon(rows))
+        hidden = self.convolution(table, windows(lengths, 1) + 1)
+        pooled = torch.segment_reduce(hidden, "max", lengths=torch.from_numpy(lengths))
+        return pooled.index_select(0, torch.from_numpy(places))
+
+    def freeze(self) -> Callable[[Words], Floats]:
+        convolution = FrozenTemplateLayer(self.convolution)
+
+        def embed(words: Words) -> Floats:
+            rows, lengths = self._spell(words)
+            table = convolution.tabulate(self.lexicon.infer(rows))
+            hidden = convolution(table, windows(lengths, 1) + 1)
+            return np.maximum.reduceat(hidden, offsets(lengths))
+
+        return embed
+
+
+class PretrainedEmbedding(Embedding):
+    """The vectors that come with the words, which are not trained."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.width = width
+
+    def forward(self, words: Words) -> Tensor:
+        types, places = words.types()
+        return torch.from_numpy(self.freeze()(types)[places])
+
+    def freeze(self) -> Callable[[Words], Floats]:
+        return lambda words: words.strings.vectors(words.texts(), self.width)
+
+
+class JoinedEmbedding(Embedding):
+    """Several embeddings side by side."""
+
+    def __init__(self, *parts: Embedding) -> None:
+        super().__init__()
+        self.members = [part for part in parts if part.width]
+        self.parts = nn.ModuleList(self.members)
+        self.width = sum(part.width for part in parts)
+
+    def forward(self, words: Words) -> Tensor:
+        return torch.cat([part(words) for part in self.members], dim=1)
+
+    def freeze(self) -> Callable[[Words], Floats]:
+        parts = [part.freeze() for part in self.members]
+        return lambda words: np.concatenate([part(words) for part in parts], axis=1)
+
+
+def word_embedding(width: int, pretrained_width: int, *more: Embedding) -> Embedding:
+    """A learned vector for the word's form, and its pretrained one if there is one."""
+    learned, pretrained = (
+        SlotEmbedding(form, width),
+        PretrainedEmbedding(pretrained_width),
+    )
+    return JoinedEmbedding(learned, pretrained, *more)

@@ -28,7 +28,7 @@ def _sigmoid(x: np.float32) -> np.float32:
 
 
 @kernel
-def _advance(gates: Floats, cell: Floats, hidden: Floats) -> None:
+def advance(gates: Floats, cell: Floats, hidden: Floats) -> None:
     """One step for one sentence. Gates are in torch's order."""
     units = len(cell)
     admit, forget = gates[:units], gates[units : 2 * units]
@@ -72,7 +72,7 @@ def run_lstm(
         if step > 0:
             add_product(recurrent, hidden[:running], gates[:running])
         for sentence in range(running):
-            _advance(gates[sentence], cells[sentence], hidden[sentence])
+            advance(gates[sentence], cells[sentence], hidden[sentence])
             target = outputs[words[sentence], direction]
             for unit in range(units):
                 target[unit] = hidden[sentence, unit]

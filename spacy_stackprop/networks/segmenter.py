@@ -1,8 +1,5 @@
 """A small window network that says where sentences start."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -10,8 +7,9 @@ from torch import Tensor, nn
 from ..arrays import MISSING, Bools, Floats, Ints, offsets
 from ..kernel import kernel
 from .base import Network, pack_layer
-from .embedding import Embedding
+from .embedding import SumEmbedding
 from .scorer import FrozenTemplateLayer, TemplateLayer
+from .spelling import few_features
 from .type_cache import TypeCache
 from .words import Words
 
@@ -30,7 +28,7 @@ class Segmenter(Network):
     def __init__(self, *, width: int, hidden_width: int, window: int) -> None:
         super().__init__()
         self.window = window
-        self.embedding = Embedding(width=width, slots=4)
+        self.embedding = SumEmbedding(few_features, width)
         self.hidden = TemplateLayer(
             width=width,
             templates=2 * window + 1,
@@ -77,12 +75,6 @@ class Segmenter(Network):
     def freeze(self) -> "FrozenSegmenter":
         return FrozenSegmenter(self)
 
-    def get_inventory(self) -> dict[str, Any]:
-        return {"lexicon": list(self.embedding.rows)}
-
-    def set_inventory(self, inventory: dict[str, Any]) -> None:
-        self.embedding.restore(inventory["lexicon"])
-
 
 @kernel
 def _windows(word_rows: Ints, gaps: Bools, texts: Ints, window: int) -> Ints:
@@ -109,12 +101,10 @@ class FrozenSegmenter:
         self.window = segmenter.window
         self.hidden = hidden = FrozenTemplateLayer(segmenter.hidden)
         self.output = pack_layer(segmenter.output)
-        embedding = segmenter.embedding
-
-        def tabulate(texts: Sequence[str]) -> Floats:
-            return hidden.tabulate(embedding.infer(texts))[_SPECIAL_ROWS:]
-
-        self.cache = TypeCache(tabulate, hidden.special)
+        embed = segmenter.embedding.freeze()
+        self.cache = TypeCache(
+            lambda types: hidden.tabulate(embed(types))[_SPECIAL_ROWS:], hidden.special
+        )
 
     def __call__(self, words: Words, gaps: Bools) -> Floats:
         """The log odds that each word starts a sentence."""
@@ -123,7 +113,7 @@ class FrozenSegmenter:
         for start in range(0, len(gaps), _SLICE):
             before = min(start, self.window + 2)
             seen = slice(start - before, start + _SLICE + self.window + 2)
-            table, word_rows = self.cache.find(words.keys[seen], words.strings)
+            table, word_rows = self.cache.find(words.alone(words.keys[seen]))
             rows = _windows(word_rows, gaps[seen], texts[seen], self.window)
             hidden = self.hidden(table, rows[before : before + _SLICE])
             scores[start : start + _SLICE] = self.output(hidden)[:, 0]

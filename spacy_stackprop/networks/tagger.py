@@ -1,50 +1,57 @@
 """Softmaxes for the tags, on the encoder's vectors."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..arrays import Floats, Ints
-from .base import LabelLayer, Network, initialize, pack_layer
+from ..arrays import Floats
+from .base import Growing, Network, linear, pack_layer
+from .labels import Columns, LabelLayer
+from .words import Words
 
-# The column that the others have to agree with, and each column's share of the loss.
-MAIN = "pos"
-WEIGHTS = {MAIN: 1.0, "tag": 0.5, "morph": 0.5}
-
-Tags = Mapping[str, Sequence[str]]
+COLUMNS = "pos", "tag", "morph"
+# The column that the others have to agree with.
+_MAIN = COLUMNS[0]
 
 
-class Tagger(Network):
-    """One softmax a column, over a shared projection that keeps large tag sets cheap.
+class Tagger(Network, Growing):
+    """One softmax for each column in `weights`, which are their shares of the loss.
 
-    A fine tag or a set of features is only predicted with a part of speech that it
-    was seen with.
+    A shared projection to `hidden_width` keeps large tag sets cheap. A fine tag or a
+    set of features is only predicted with a part of speech that it was seen with.
     """
 
-    def __init__(self, *, width: int, hidden_width: int) -> None:
+    def __init__(
+        self, *, width: int, hidden_width: int | None, weights: Mapping[str, float]
+    ) -> None:
         super().__init__()
-        self.project = nn.Linear(width, hidden_width)
-        initialize(self.project.weight, 1.7)
-        self.columns = {name: LabelLayer(hidden_width) for name in WEIGHTS}
+        self.weights = {name: weights[name] for name in COLUMNS if weights.get(name)}
+        self.project = linear(width, hidden_width, 1.7) if hidden_width else None
+        self.columns = {
+            name: LabelLayer(hidden_width or width) for name in self.weights
+        }
         self.outputs = nn.ModuleDict(self.columns)
-        self.pairs: dict[str, set[tuple[str, str]]] = {name: set() for name in WEIGHTS}
+        self.pairs: dict[str, set[tuple[str, str]]] = {n: set() for n in self.columns}
 
-    def observe(self, tags: Tags) -> None:
+    def observe(self, words: Words, tags: Columns) -> None:
         for name, column in self.columns.items():
             column.add(tags[name])
-            self.pairs[name].update(zip(tags[MAIN], tags[name], strict=True))
+            self.pairs[name].update(zip(tags[_MAIN], tags[name], strict=True))
 
-    def forward(self, vectors: Tensor, tags: Tags) -> Tensor:
+    def forward(self, vectors: Tensor, words: Words, tags: Columns) -> Tensor:
         """The loss, summed over words."""
-        hidden = self.project(vectors)
-        losses = [
-            WEIGHTS[name] * column.loss(hidden, tags[name])
+        hidden = self.hidden(vectors)
+        losses = (
+            self.weights[name] * column.loss(hidden, tags[name])
             for name, column in self.columns.items()
-        ]
-        return torch.stack(losses).sum()
+        )
+        return sum(losses, torch.zeros(()))
+
+    def hidden(self, vectors: Tensor) -> Tensor:
+        return vectors if self.project is None else self.project(vectors)
 
     def freeze(self) -> "FrozenTagger":
         return FrozenTagger(self)
@@ -52,20 +59,15 @@ class Tagger(Network):
     def label_layers(self) -> dict[str, LabelLayer]:
         return self.columns
 
-    def get_inventory(self) -> dict[str, Any]:
-        return {
-            name: {"labels": column.labels, "pairs": sorted(self.pairs[name])}
-            for name, column in self.columns.items()
-        }
+    def export(self) -> dict[str, Any]:
+        return {name: sorted(pairs) for name, pairs in self.pairs.items()}
 
-    def set_inventory(self, inventory: dict[str, Any]) -> None:
-        for name, column in self.columns.items():
-            column.restore(inventory[name]["labels"])
-            self.pairs[name] = {(pos, tag) for pos, tag in inventory[name]["pairs"]}
+    def restore(self, inventory: dict[str, Any]) -> None:
+        self.pairs = {n: {(a, b) for a, b in inventory[n]} for n in self.columns}
 
     def penalties(self, name: str) -> Floats:
         """(parts of speech, labels): minus infinity for a pair that is ruled out."""
-        main, column = self.columns[MAIN].rows, self.columns[name].rows
+        main, column = self.columns[_MAIN].rows, self.columns[name].rows
         seen = np.zeros((len(main), len(column)), bool)
         for pos, label in self.pairs[name]:
             if pos and label:
@@ -77,20 +79,17 @@ class Tagger(Network):
 
 class FrozenTagger:
     def __init__(self, tagger: Tagger) -> None:
-        self.project = pack_layer(tagger.project)
-        self.columns = {
-            name: (pack_layer(column), tagger.penalties(name))
-            for name, column in tagger.columns.items()
-            if column.rows
-        }
+        self.project = None if tagger.project is None else pack_layer(tagger.project)
+        self.outputs = {n: pack_layer(c) for n, c in tagger.columns.items() if c.rows}
+        others = list(self.outputs)[1:] if _MAIN in self.outputs else []
+        self.penalties = {name: tagger.penalties(name) for name in others}
 
-    def __call__(self, vectors: Floats) -> dict[str, Ints]:
-        """Each word's label number, for the columns that have labels."""
-        hidden = self.project(vectors)
-        best: dict[str, Ints] = {}
-        for name, (output, penalties) in self.columns.items():
-            scores = output(hidden)
-            if MAIN in best:
-                scores = scores + penalties[best[MAIN]]
-            best[name] = scores.argmax(axis=1)
-        return best
+    def __call__(self, vectors: Floats, words: Words) -> dict[str, Floats]:
+        """Each word's score for each label, for the columns that have labels."""
+        hidden = vectors if self.project is None else self.project(vectors)
+        scores = {name: output(hidden) for name, output in self.outputs.items()}
+        if self.penalties:
+            best = scores[_MAIN].argmax(axis=1)
+            for name, penalties in self.penalties.items():
+                scores[name] += penalties[best]
+        return scores

@@ -1,12 +1,12 @@
 """Results that depend only on a word's spelling, worked out once."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Floats, Hashes, Ints
-from .words import Strings
+from ..arrays import Floats, Ints
+from .words import Words
 
 CAPACITY = 2**15
 
@@ -18,9 +18,7 @@ class TypeCache:
     was handed out stays right while other threads go on.
     """
 
-    def __init__(
-        self, compute: Callable[[Sequence[str]], Floats], fixed: Floats
-    ) -> None:
+    def __init__(self, compute: Callable[[Words], Floats], fixed: Floats) -> None:
         self._compute = compute
         self._fixed = fixed
         self._lock = threading.Lock()
@@ -35,9 +33,9 @@ class TypeCache:
         self._table[: len(self._fixed)] = self._fixed
         self._rows: dict[int, int] = {}
 
-    def find(self, keys: Hashes, strings: Strings) -> tuple[Floats, Ints]:
+    def find(self, words: Words) -> tuple[Floats, Ints]:
         """The table, and each word's row in it."""
-        wanted = keys.tolist()
+        wanted = words.keys.tolist()
         with self._lock:
             if new := set(wanted).difference(self._rows):
                 if len(self._fixed) + len(self._rows) + len(new) > len(self._table):
@@ -45,7 +43,10 @@ class TypeCache:
                     self._reset(max(CAPACITY, len(new)))
                 start = len(self._fixed) + len(self._rows)
                 end = start + len(new)
-                self._table[start:end] = self._compute([strings[key] for key in new])
+                types = words.alone(np.fromiter(new, np.uint64, len(new)))
+                self._table[start:end] = self._compute(types)
                 self._rows.update(zip(new, range(start, end), strict=True))
-            rows = np.fromiter(map(self._rows.__getitem__, wanted), np.int64, len(keys))
+            rows = np.fromiter(
+                map(self._rows.__getitem__, wanted), np.int64, len(wanted)
+            )
             return self._table, rows

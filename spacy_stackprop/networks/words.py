@@ -1,16 +1,18 @@
-"""The networks' input, and the features of a word's spelling."""
+"""The networks' input."""
 
-import re
-import unicodedata
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
-from ..arrays import Hashes, Ints, slice_runs
+import numpy as np
+
+from ..arrays import Bools, Floats, Hashes, Ints, slice_runs
 
 
 class Strings(Protocol):
     def __getitem__(self, key: int, /) -> str: ...
+
+    def vectors(self, texts: Sequence[str], width: int) -> Floats:
+        """Pretrained vectors, with zeros for words that have none."""
 
 
 class Words(NamedTuple):
@@ -23,58 +25,21 @@ class Words(NamedTuple):
     def texts(self) -> list[str]:
         return [self.strings[key] for key in self.keys.tolist()]
 
+    def alone(self, keys: Hashes) -> "Words":
+        """Other words, each a sentence of its own."""
+        return Words(keys, np.ones(len(keys), np.int64), self.strings)
+
+    def types(self) -> tuple["Words", Ints]:
+        """The distinct words, and each word's place among them."""
+        keys, places = np.unique(self.keys, return_inverse=True)
+        return self.alone(keys), places
+
+    def select(self, sentences: Bools) -> tuple[Ints, "Words"]:
+        """Some of the sentences, and the places of their words."""
+        places = np.flatnonzero(sentences.repeat(self.lengths))
+        return places, Words(self.keys[places], self.lengths[sentences], self.strings)
+
     def slices(self, size: int) -> Iterator[tuple[slice, "Words"]]:
         """Groups of whole sentences with about `size` words, and their places."""
         for place, lengths in slice_runs(self.lengths, size):
             yield place, Words(self.keys[place], lengths, self.strings)
-
-
-class _Shapes(dict[int, str]):
-    def __missing__(self, code: int) -> str:
-        shape = character = chr(code)
-        if character.isdigit():
-            shape = "d"
-        elif unicodedata.category(character)[0] in "LM":
-            shape = "X" if character.isupper() else "x"
-        self[code] = shape
-        return shape
-
-
-_SHAPES = _Shapes()
-_LONG_RUN = re.compile(r"(.)\1{4,}")
-_PLAIN_QUOTES = str.maketrans("‘’‚“”„", "'''\"\"\"")
-_LONGEST = 64
-
-FEATURES = 11
-
-
-def features(text: str) -> tuple[str, ...]:
-    """Form, shape, suffixes of 1 to 5 and prefixes of 1 to 4 characters.
-
-    Ways to type the same character give the same features. Saved lexicons hold
-    these strings, so a change here is a change of the model format.
-    """
-    if len(text) > _LONGEST:
-        text = text[: _LONGEST // 2] + text[-_LONGEST // 2 :]
-    return _features(text)
-
-
-@lru_cache(maxsize=2**15)
-def _features(text: str) -> tuple[str, ...]:
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).translate(_PLAIN_QUOTES)
-    shape = _LONG_RUN.sub(lambda run: run[1] * 4, text.translate(_SHAPES))
-    lower = text.replace("İ", "i").lower()
-    return (
-        "=" + lower,
-        "#" + shape,
-        "1" + lower[-1:],
-        "2" + lower[-2:],
-        "3" + lower[-3:],
-        "4" + lower[-4:],
-        "5" + lower[-5:],
-        "a" + lower[:1],
-        "b" + lower[:2],
-        "c" + lower[:3],
-        "d" + lower[:4],
-    )

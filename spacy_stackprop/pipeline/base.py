@@ -15,9 +15,10 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..arrays import Floats
 from ..layers import encoding
-from ..layers.shim import shim_of
-from ..layers.stack import Analysis, parts_of
-from ..networks.base import LabelLayer
+from ..layers.guesses import find_guesses
+from ..layers.shim import clip_gradients, shim_of
+from ..layers.stack import Analysis, label_layers, parts_of
+from ..networks.parsing import Trees
 from .gold import Gold
 from .writing import Writer
 
@@ -53,7 +54,7 @@ class StackPipe(TrainablePipe):
 
     @property
     def label_data(self) -> Labels:
-        return {name: layer.labels for name, layer in self._label_layers().items()}
+        return {name: layer.labels for name, layer in label_layers(self.stack).items()}
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -128,6 +129,8 @@ class StackPipe(TrainablePipe):
         return losses
 
     def finish_update(self, sgd: Optimizer) -> None:
+        if max_norm := getattr(sgd, "max_norm", None):
+            clip_gradients(self.stack, max_norm)
         self.stack.finish_update(sgd)
 
     def use_params(self, params: dict[Any, Any]) -> Iterator[None]:
@@ -155,16 +158,21 @@ class StackPipe(TrainablePipe):
         """Add one batch's gradients to the weights' own, and return its loss."""
         raise NotImplementedError
 
-    def _learn_heads(self, gold: Gold, vectors: Floats) -> tuple[float, Floats]:
-        """Train all but the tok2vec. Returns the loss and the vectors' gradient."""
-        total, d_vectors = 0.0, np.zeros_like(vectors)
-        segmenter = parts_of(self.stack).segmenter
+    def _learn_heads(self, gold: Gold, vectors: Floats) -> tuple[float, Floats | None]:
+        """Train all but the tok2vec. Returns the loss, and any gradient for it."""
+        total, d_vectors = 0.0, None
+        _, segmenter, tagger, parser = parts_of(self.stack)
         for layer, targets in self._targets(gold):
+            if layer is not segmenter and gold.objective not in (None, layer.name):
+                continue
+            if layer is parser:
+                guesses = find_guesses(layer, tagger, gold.tokens, gold.words)
+                targets = (targets[0]._replace(guesses=guesses),)
             inputs = targets if layer is segmenter else (vectors, *targets)
             loss, backprop = layer.begin_update(inputs)
             total += float(loss)
             if (gradient := backprop(_ONE)) is not None:
-                d_vectors += gradient
+                d_vectors = gradient if d_vectors is None else d_vectors + gradient
         return total, d_vectors
 
     def _targets(self, gold: Gold) -> Iterator[tuple[Model, tuple[Any, ...]]]:
@@ -172,21 +180,12 @@ class StackPipe(TrainablePipe):
         tokens = gold.tokens
         yield segmenter, (tokens.words_by_doc(), tokens.word_gaps(), gold.starts)
         if tagger is not None:
-            yield tagger, (gold.labels,)
+            yield tagger, (gold.words, gold.labels)
         if parser is not None:
-            yield parser, (gold.words.lengths, gold.heads, gold.labels["dep"])
-
-    def _label_layers(self) -> dict[str, LabelLayer]:
-        shims = [shim_of(layer) for layer in self.stack.layers[1:]]
-        return {
-            name: layer
-            for shim in shims
-            if shim.is_initialized
-            for name, layer in shim.network.label_layers().items()
-        }
+            yield parser, (Trees(gold.words.lengths, gold.heads, gold.labels),)
 
     def _add_labels(self, labels: Labels) -> None:
-        for name, layer in self._label_layers().items():
+        for name, layer in label_layers(self.stack).items():
             layer.add(labels.get(name, ()))
         for head in self.stack.layers[1:]:
             shim_of(head).thaw()

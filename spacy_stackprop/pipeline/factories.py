@@ -5,15 +5,16 @@ rest of the package, and numba with it, is imported only when a component is mad
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
-from thinc.api import Config, Model
+from thinc.api import Model
 
-from ..config import find_config
+from ..config import load_config
 
-_DEFAULT = Config().from_disk(find_config("default"))["components"]["stackprop_parser"]
+_DEFAULT = load_config("default")["components"]["stackprop_parser"]
 _SETTINGS = {"overwrite": _DEFAULT["overwrite"], "scorer": _DEFAULT["scorer"]}
 _TAGS = ["token.pos", "token.tag", "token.morph", "token.is_sent_start", "doc.sents"]
 _SENTENCE_SCORES = {"sents_p": None, "sents_r": None, "sents_f": 0.0}
@@ -72,7 +73,9 @@ def make_tagger(
     return StackpropTagger(nlp.vocab, whole, name, overwrite=overwrite, scorer=scorer)
 
 
-def make_scorer() -> Callable[..., dict[str, Any]]:
+def make_scorer(
+    whole_labels: bool = False, punctuation: bool = True
+) -> Callable[..., dict[str, Any]]:
     from .scoring import score
 
-    return score
+    return partial(score, whole_labels=whole_labels, punctuation=punctuation)

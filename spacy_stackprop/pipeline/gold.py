@@ -11,6 +11,9 @@ from ..layers.tokens import Tokens
 from .alignment import align
 from .annotation import Annotation
 
+# In a predicted Doc's user_data: "tagger" or "parser", if only that one is to learn.
+OBJECTIVE = "stackprop.objective"
+
 
 class Gold:
     """The reference annotation on the predicted side's words, in gold sentences.
@@ -21,6 +24,8 @@ class Gold:
 
     def __init__(self, examples: Sequence[Example]) -> None:
         self.tokens = Tokens([example.predicted for example in examples])
+        marks = {example.predicted.user_data.get(OBJECTIVE) for example in examples}
+        self.objective: str | None = marks.pop() if len(marks) == 1 else None
         reference = Annotation(Tokens([example.reference for example in examples]))
         same, within, _, _ = align(self.tokens, reference.tokens)
         first = changes(reference.first.cumsum()[within])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+import numpy as np
 from spacy.pipeline.tok2vec import Tok2VecListener
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
@@ -46,7 +47,9 @@ class StackpropParser(StackPipe):
         tok2vec = parts_of(self.stack).tok2vec
         vectors, backprop = encode_for_update(tok2vec, gold.tokens, gold.words)
         loss, d_vectors = self._learn_heads(gold, vectors)
-        backprop(d_vectors)
+        # An upstream tok2vec waits to hear from each of its listeners.
+        if d_vectors is not None or self._listeners():
+            backprop(np.zeros_like(vectors) if d_vectors is None else d_vectors)
         return loss
 
     def _new_writer(self, vocab: Vocab) -> Writer:

@@ -6,7 +6,7 @@ annotation is missing are left out.
 """
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from spacy.training import Example
@@ -16,8 +16,18 @@ from ..layers.tokens import Tokens
 from .alignment import align
 from .annotation import ROOT, Annotation
 
+# Punctuation in the Penn and the Chinese treebanks.
+_PENN_MARKS = "``", "''", ":", ",", ".", "PU"
 
-def score(examples: Iterable[Example], **settings: Any) -> dict[str, float | None]:
+
+def score(
+    examples: Iterable[Example],
+    *,
+    whole_labels: bool = False,
+    punctuation: bool = True,
+    **settings: Any,
+) -> dict[str, float | None]:
+    """The options are for other conventions. `punctuation` applies to arcs alone."""
     examples = list(examples)
     predicted = Annotation(Tokens([example.predicted for example in examples]))
     gold = Annotation(Tokens([example.reference for example in examples]))
@@ -41,17 +51,47 @@ def score(examples: Iterable[Example], **settings: Any) -> dict[str, float | Non
         guess, truth = (
             np.array(side.labels[name], object) for side in (predicted, gold)
         )
-        scores[f"{name}_acc"] = f1(guess[words] == truth[partners], truth != "")
-    attached = np.append(same, MISSING)[predicted.heads[words]] == gold.heads[partners]
-    guess, truth = _relations(predicted), _relations(gold)
-    labelled = attached & (guess[words] == truth[partners])
-    scores["dep_uas"] = f1(attached, gold.heads != MISSING)
-    scores["dep_las"] = f1(labelled, (gold.heads != MISSING) & (truth != ""))
+        # A column that the pipeline does not predict has no score.
+        annotated = (truth != "") & (guess != "").any()
+        scores[f"{name}_acc"] = f1(guess[words] == truth[partners], annotated)
+    arcs = judge_arcs(predicted, gold, same, whole_labels, punctuation)
+    scores["dep_uas"] = f1(arcs.attached, arcs.has_head)
+    scores["dep_las"] = f1(arcs.labelled, arcs.has_label)
     return scores | _score_sentences(predicted, predicted_ends, gold, gold_ends)
 
 
-def _relations(annotation: Annotation) -> Any:
-    relations = [label.partition(":")[0] for label in annotation.labels["dep"]]
+class Arcs(NamedTuple):
+    # By aligned word: whether its head is right, and its label too.
+    attached: Bools
+    labelled: Bools
+    # By gold word: whether it counts.
+    has_head: Bools
+    has_label: Bools
+
+
+def judge_arcs(
+    predicted: Annotation,
+    gold: Annotation,
+    same: Ints,
+    whole_labels: bool,
+    punctuation: bool,
+) -> Arcs:
+    words = np.flatnonzero(same != MISSING)
+    partners = same[words]
+    attached = np.append(same, MISSING)[predicted.heads[words]] == gold.heads[partners]
+    guess, truth = (_relations(side, whole_labels) for side in (predicted, gold))
+    has_head = gold.heads != MISSING
+    if not punctuation:
+        tags = zip(gold.labels["pos"], gold.labels["tag"], strict=True)
+        has_head &= [t not in _PENN_MARKS and p != "PUNCT" for p, t in tags]
+    labelled = attached & (guess[words] == truth[partners])
+    return Arcs(attached, labelled, has_head, has_head & (truth != ""))
+
+
+def _relations(annotation: Annotation, whole: bool) -> Any:
+    relations = annotation.labels["dep"]
+    if not whole:
+        relations = [label.partition(":")[0] for label in relations]
     is_root = annotation.heads == np.arange(len(relations))
     return np.where(is_root, ROOT, np.array(relations, object))
 

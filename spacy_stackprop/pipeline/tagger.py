@@ -94,7 +94,8 @@ class StackpropTagger(StackPipe, Tok2Vec):
             vectors, backprop = encode_for_update(self.model, gold.tokens, gold.words)
             loss, d_vectors = self._learn_heads(gold, vectors)
             self._inbox.open(self.model, gold.tokens, backprop)
-            self._inbox.add(d_vectors)
+            if d_vectors is not None:
+                self._inbox.add(d_vectors)
         if self.listeners:
             batch_id = Tok2VecListener.get_batch_id(gold.tokens.docs)
             outputs = scatter(self.model, gold.tokens, vectors)

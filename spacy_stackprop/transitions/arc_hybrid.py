@@ -5,65 +5,47 @@
     RIGHT   (S|s1|s0, B)   -> (S|s1, B)        adds s1 -> s0
     SWAP    (S|s,     b|B) -> (S,    b|s|B)    if s precedes b in the sentence
 
-Words are numbered from 0. The root is number `length`: it waits at the end of the
-buffer and takes one child, so every sequence of legal actions builds one tree.
+The root waits at the end of the buffer and takes one child, so every sequence of
+legal actions builds one tree.
 """
-
-from typing import Any
 
 import numpy as np
 
-from ..arrays import MISSING
+from ..arrays import MISSING, Ints
 from ..kernel import kernel
-
-SHIFT, LEFT, RIGHT, SWAP = range(4)
-ACTIONS = 4
-
-# The longest run of words that is parsed as one. It bounds the state, and the
-# number of swaps, which is quadratic at worst.
-MAX_WORDS = 400
-
-State = Any  # one record of STATE
-STATE = np.dtype(
-    [
-        ("length", np.int32),
-        ("stacked", np.int32),
-        ("buffered", np.int32),
-        ("stack", np.int32, MAX_WORDS),
-        ("buffer", np.int32, MAX_WORDS + 1),  # reversed: its front is its last item
-        ("head", np.int32, MAX_WORDS + 1),
-        ("left_child", np.int32, MAX_WORDS + 1),  # the latest, so the outermost
-        ("right_child", np.int32, MAX_WORDS + 1),
-    ]
+from .state import (
+    FIELDS,
+    LEFT,
+    MAX_WORDS,
+    RIGHT,
+    SHIFT,
+    State,
+    in_buffer,
+    new_record,
+    on_stack,
+    reset,
+    shift,
+    to_rows,
 )
+
+ACTIONS = 4
+TEMPLATES = 8
 
 
 def new_state() -> State:
-    return np.zeros(1, STATE).view(np.recarray)[0]
+    # Each word's latest child on each side, which is the outermost.
+    children = [
+        (f"{side}_child", np.int32, MAX_WORDS + 1) for side in ("left", "right")
+    ]
+    return new_record([*FIELDS, *children])
 
 
 @kernel
 def begin(state: State, length: int) -> None:
-    state.length = length
-    state.stacked = 0
-    state.buffered = length + 1
+    reset(state, length, length + 1)
     for word in range(length + 1):
-        state.buffer[word] = length - word
-        state.head[word] = MISSING
         state.left_child[word] = MISSING
         state.right_child[word] = MISSING
-
-
-@kernel
-def on_stack(state: State, depth: int) -> int:
-    return state.stack[state.stacked - 1 - depth] if depth < state.stacked else MISSING
-
-
-@kernel
-def in_buffer(state: State, place: int) -> int:
-    if place < state.buffered:
-        return state.buffer[state.buffered - 1 - place]
-    return MISSING
 
 
 @kernel
@@ -85,12 +67,10 @@ def is_legal(state: State, action: int) -> bool:
 
 @kernel
 def apply(state: State, action: int) -> None:
-    top, front = on_stack(state, 0), in_buffer(state, 0)
     if action == SHIFT:
-        state.stack[state.stacked] = front
-        state.stacked += 1
-        state.buffered -= 1
+        shift(state)
         return
+    top, front = on_stack(state, 0), in_buffer(state, 0)
     state.stacked -= 1
     if action == LEFT:
         state.head[top] = front
@@ -102,3 +82,18 @@ def apply(state: State, action: int) -> None:
         state.buffer[state.buffered - 1] = top
         state.buffer[state.buffered] = front
         state.buffered += 1
+
+
+@kernel
+def find_rows(state: State, offset: int, rows: Ints) -> None:
+    """The words that the scorer looks at, one for each template."""
+    top, front = on_stack(state, 0), in_buffer(state, 0)
+    rows[0] = top
+    rows[1] = on_stack(state, 1)
+    rows[2] = on_stack(state, 2)
+    rows[3] = front
+    rows[4] = in_buffer(state, 1)
+    rows[5] = MISSING if top == MISSING else state.left_child[top]
+    rows[6] = MISSING if top == MISSING else state.right_child[top]
+    rows[7] = state.left_child[front]
+    to_rows(state, offset, rows)

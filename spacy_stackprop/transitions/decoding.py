@@ -1,4 +1,4 @@
-"""Greedy decoding, alone for parsing and beside the oracle for training.
+"""Greedy arc-hybrid decoding, alone for parsing and beside the oracle for training.
 
 Heads come in and go out as indices into the batch's words; a root is its own head.
 """
@@ -7,21 +7,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import MISSING, Bools, Floats, Ints, offsets
+from ..arrays import MISSING, Bools, Floats, Ints
 from ..kernel import kernel, summing_kernel
 from .arc_hybrid import (
     ACTIONS,
-    MAX_WORDS,
-    State,
+    TEMPLATES,
     apply,
     begin,
+    find_rows,
     is_final,
     is_legal,
     new_state,
 )
 from .oracle import NEVER, Oracle, aim, find_costs, follow, most_actions, new_oracle
-from .scoring import activate
-from .templates import TEMPLATES, find_rows
+from .scoring import activate, choose
+from .state import State, check_lengths, write_heads
+from .trees import by_sentence
 
 
 class Policy(NamedTuple):
@@ -43,7 +44,7 @@ class Lessons(NamedTuple):
 
 def decode(policy: Policy, lengths: Ints) -> Ints:
     """The head of each word, for sentences of these lengths."""
-    _check(lengths)
+    check_lengths(lengths)
     heads = np.empty(lengths.sum(), np.int64)
     _decode(policy, lengths, new_state(), heads)
     return heads
@@ -53,18 +54,11 @@ def roll_out(
     policy: Policy, lengths: Ints, heads: Ints, *, explore: float, seed: int
 ) -> Lessons:
     """Parse towards gold heads, following the policy with probability `explore`."""
-    _check(lengths)
-    local = heads - offsets(lengths).repeat(lengths)
-    local = np.where(heads == np.arange(len(heads)), lengths.repeat(lengths), local)
-    local[heads == MISSING] = MISSING
+    check_lengths(lengths)
+    local = by_sentence(lengths, heads)
     return Lessons(
         *_roll_out(policy, lengths, local, explore, seed, new_state(), new_oracle())
     )
-
-
-def _check(lengths: Ints) -> None:
-    if lengths.max(initial=0) > MAX_WORDS:
-        raise ValueError(f"Cannot parse more than {MAX_WORDS} words as one piece.")
 
 
 @summing_kernel
@@ -75,15 +69,6 @@ def _score(policy: Policy, rows: Ints, hidden: Floats, scores: Floats) -> None:
         for unit in range(len(hidden)):
             score += policy.weight[action, unit] * hidden[unit]
         scores[action] = score
-
-
-@kernel
-def _choose(scores: Floats, allowed: Bools) -> int:
-    best = MISSING
-    for action in range(ACTIONS):
-        if allowed[action] and (best == MISSING or scores[action] > scores[best]):
-            best = action
-    return best
 
 
 @kernel
@@ -100,10 +85,8 @@ def _decode(policy: Policy, lengths: Ints, state: State, heads: Ints) -> None:
             _score(policy, rows, hidden, scores)
             for action in range(ACTIONS):
                 legal[action] = is_legal(state, action)
-            apply(state, _choose(scores, legal))
-        for word in range(length):
-            head = state.head[word]
-            heads[offset + word] = offset + (word if head == length else head)
+            apply(state, choose(scores, legal))
+        write_heads(state, offset, heads)
         offset += length
 
 
@@ -146,10 +129,10 @@ def _roll_out(
                 legal[count, action] = is_legal(state, action)
                 best[count, action] = costs[action] == least
                 instructive |= legal[count, action] and not best[count, action]
-            action = _choose(scores, legal[count])
+            action = choose(scores, legal[count])
             # The oracle cannot recover from a wrong SWAP, made or missed.
             if costs[action] == NEVER or np.random.random() >= explore:
-                action = _choose(scores, best[count])
+                action = choose(scores, best[count])
             follow(oracle, state, action)
             apply(state, action)
             count += instructive

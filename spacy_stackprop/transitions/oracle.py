@@ -11,7 +11,8 @@ import numpy as np
 
 from ..arrays import MISSING, Ints
 from ..kernel import kernel
-from .arc_hybrid import (
+from .arc_hybrid import is_legal
+from .state import (
     LEFT,
     MAX_WORDS,
     RIGHT,
@@ -19,67 +20,23 @@ from .arc_hybrid import (
     SWAP,
     State,
     in_buffer,
-    is_legal,
+    new_record,
     on_stack,
 )
+from .trees import complete, count_swaps, rank_projectively
 
 NEVER = 2 * MAX_WORDS  # more than any action can lose
 
 Oracle = Any  # one record of ORACLE
-ORACLE = np.dtype(
-    [
-        ("head", np.int32, MAX_WORDS + 1),  # gold, or MISSING once out of reach
-        ("pending", np.int32, MAX_WORDS + 1),  # dependents still within reach
-        ("rank", np.int32, MAX_WORDS + 1),  # place in the projective order
-    ]
-)
+ORACLE = [
+    ("head", np.int32, MAX_WORDS + 1),  # gold, or MISSING once out of reach
+    ("pending", np.int32, MAX_WORDS + 1),  # dependents still within reach
+    ("rank", np.int32, MAX_WORDS + 1),  # place in the projective order
+]
 
 
 def new_oracle() -> Oracle:
-    return np.zeros(1, ORACLE).view(np.recarray)[0]
-
-
-@kernel
-def _descends(heads: Ints, word: int, ancestor: int) -> bool:
-    while word != ancestor and 0 <= word < len(heads):
-        word = heads[word]
-    return word == ancestor
-
-
-@kernel
-def _complete(heads: Ints) -> Ints:
-    """Hang each headless word from the shortest arc above it, crossing nothing."""
-    length = len(heads)
-    heads = heads.copy()
-    for word in range(length):
-        if heads[word] == MISSING:
-            best, shortest = length, length + 1
-            for other in range(length):
-                head = heads[other]
-                covers = head != MISSING and min(head, other) < word < max(head, other)
-                span = abs(head - other)
-                if covers and span < shortest and not _descends(heads, head, word):
-                    best, shortest = head, span
-            heads[word] = best
-    return heads
-
-
-@kernel
-def _rank_projectively(heads: Ints, rank: Ints) -> None:
-    """Number the words in the order of an in-order walk of the tree."""
-    length = len(heads)
-    resume = np.zeros(length + 1, np.int64)
-    node, count = length, 0
-    while count <= length:
-        word = resume[node]
-        resume[node] += 1
-        if word == node:
-            rank[node] = count
-            count += 1
-        elif word >= length:
-            node = heads[node]
-        elif heads[word] == node:
-            node = word
+    return new_record(ORACLE)
 
 
 @kernel
@@ -92,17 +49,13 @@ def aim(oracle: Oracle, heads: Ints) -> None:
         oracle.head[word] = heads[word]
         if heads[word] != MISSING:
             oracle.pending[heads[word]] += 1
-    _rank_projectively(_complete(heads), oracle.rank)
+    rank_projectively(complete(heads), oracle.rank)
 
 
 @kernel
 def most_actions(oracle: Oracle, length: int) -> int:
     """No derivation that swaps only when told to is longer than this."""
-    swaps = 0
-    for word in range(length):
-        for earlier in range(word):
-            swaps += oracle.rank[earlier] > oracle.rank[word]
-    return 2 * (length + swaps)
+    return 2 * (length + count_swaps(oracle.rank, length))
 
 
 @kernel

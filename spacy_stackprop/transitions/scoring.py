@@ -6,8 +6,17 @@ each template's weights, so scoring needs no further matrix product for its inpu
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import MISSING, Bools, Floats, Ints
 from ..kernel import kernel
+
+
+@kernel
+def add_rows(table: Floats, rows: Ints, hidden: Floats) -> None:
+    """hidden += sum over t of table[rows[t], t]"""
+    for template in range(len(rows)):
+        row = np.uint64(rows[template])
+        for unit in range(len(hidden)):
+            hidden[unit] += table[row, template, unit]
 
 
 @kernel
@@ -15,10 +24,7 @@ def activate(table: Floats, rows: Ints, bias: Floats, hidden: Floats) -> None:
     """hidden = relu(bias + sum over t of table[rows[t], t])"""
     for unit in range(len(hidden)):
         hidden[unit] = bias[unit]
-    for template in range(len(rows)):
-        row = np.uint64(rows[template])
-        for unit in range(len(hidden)):
-            hidden[unit] += table[row, template, unit]
+    add_rows(table, rows, hidden)
     for unit in range(len(hidden)):
         hidden[unit] = max(hidden[unit], np.float32(0))
 
@@ -28,3 +34,12 @@ def activate_all(table: Floats, rows: Ints, bias: Floats, hidden: Floats) -> Non
     """`activate` for each line of `rows`."""
     for item in range(len(rows)):
         activate(table, rows[item], bias, hidden[item])
+
+
+@kernel
+def choose(scores: Floats, allowed: Bools) -> int:
+    best = MISSING
+    for choice in range(len(allowed)):
+        if allowed[choice] and (best == MISSING or scores[choice] > scores[best]):
+            best = choice
+    return best

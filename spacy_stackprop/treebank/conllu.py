@@ -17,6 +17,11 @@ from conllu.parser import parse_dict_value
 from ..files import read_lines
 
 BLANK = "_"
+# With CONJ, which is UD 1's.
+UPOS = {
+    *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "CONJ", "DET", "INTJ", "NOUN"),
+    *("NUM", "PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X"),
+}
 _NUMBER = r"[1-9][0-9]{0,8}"
 _ID = re.compile(rf"({_NUMBER})(?:-({_NUMBER}))?|(?:0|{_NUMBER})\.{_NUMBER}")
 
@@ -108,6 +113,12 @@ def is_row(line: str) -> bool:
     """Whether this line could only be a row of CoNLL-U."""
     fields = line.split("\t")
     return len(fields) > 4 and bool(_ID.fullmatch(fields[0]))
+
+
+def are_features(feats: str) -> bool:
+    pairs = [feature.split("=") for feature in feats.split("|")]
+    well_formed = all(len(pair) == 2 and all(pair) for pair in pairs)
+    return well_formed and len({pair[0] for pair in pairs}) == len(pairs)
 
 
 def _starts_again(line: str, sentence: Sentence) -> bool:

@@ -17,6 +17,7 @@ from ..files import replacing_folder
 from .conllu import Sentence
 from .docs import gold_doc
 from .folder import SPLITS, Treebank
+from .older import with_one_root
 
 DESCRIPTION = "corpus.json"
 # The treebank's terms and credits, under the names that `spacy package` passes on.
@@ -25,7 +26,9 @@ _HELD_OUT_EVERY, _HELD_OUT_MOST = 10, 2000
 _ATTRS = "ORTH", "LEMMA", "POS", "TAG", "MORPH", "HEAD", "DEP", "SENT_START"
 
 
-def convert(treebank: Treebank, out: Path, lang: str | None = None) -> dict[str, Any]:
+def convert(
+    treebank: Treebank, out: Path, lang: str | None = None, join_roots: bool = False
+) -> dict[str, Any]:
     """Write the corpus, and return its description."""
     if not treebank.split_files("train"):
         raise ValueError(
@@ -36,7 +39,10 @@ def convert(treebank: Treebank, out: Path, lang: str | None = None) -> dict[str,
     notes: list[str] = []
     lang = _usable_language(lang or treebank.language, notes)
     with replacing_folder(out, DESCRIPTION) as folder:
-        sizes = _write_splits(_assign_splits(treebank, notes), folder)
+        sentences = _assign_splits(treebank, notes)
+        if join_roots:
+            sentences = ((split, with_one_root(s)) for split, s in sentences)
+        sizes = _write_splits(sentences, folder, notes)
         if not sizes["train"] or not sizes["dev"]:
             raise ValueError(f"{treebank.name} has too few sentences to train on.")
         if not sizes["test"]:
@@ -89,11 +95,12 @@ def _assign_splits(
 
 
 def _write_splits(
-    sentences: Iterable[tuple[str, Sentence]], folder: Path
+    sentences: Iterable[tuple[str, Sentence]], folder: Path, notes: list[str]
 ) -> dict[str, int]:
     vocab = Vocab()
     bins = {split: DocBin(attrs=_ATTRS) for split in SPLITS}
     sizes = dict.fromkeys(SPLITS, 0)
+    absent = {"POS": "UPOS tags", "DEP": "trees"}
     with ExitStack() as stack:
         files = {
             split: stack.enter_context(
@@ -106,6 +113,9 @@ def _write_splits(
             bins[split].add(doc)
             files[split].write(str(sentence))
             sizes[split] += len(doc)
+            if split == "train":
+                absent = {k: v for k, v in absent.items() if not doc.has_annotation(k)}
+    notes += [f"The train split has no {name}." for name in absent.values()]
     for split, docs in bins.items():
         docs.to_disk(folder / f"{split}.spacy")
     return sizes

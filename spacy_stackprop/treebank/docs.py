@@ -3,15 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from spacy.parts_of_speech import IDS as PARTS_OF_SPEECH
 from spacy.tokens import Doc, Span, Token
 from spacy.training import Example
 from spacy.vocab import Vocab
 
 from ..pipeline.annotation import ROOT
-from .conllu import BLANK, Row, Sentence
-
-_UPOS = PARTS_OF_SPEECH.keys() - {"", "EOL", "SPACE"}
+from .conllu import BLANK, UPOS, Row, Sentence, are_features
 
 
 def plain_doc(vocab: Vocab, sentence: Sentence, **annotation: Any) -> Doc:
@@ -44,9 +41,9 @@ def gold_doc(vocab: Vocab, sentence: Sentence) -> Doc:
     """
     words = sentence.words
     for place, word in enumerate(words):
-        if word.upos != BLANK and word.upos not in _UPOS:
+        if word.upos != BLANK and word.upos not in UPOS:
             raise sentence.error(place, f"'{word.upos}' is not a universal POS tag")
-        if word.feats != BLANK and not _are_features(word.feats):
+        if word.feats != BLANK and not are_features(word.feats):
             cause = f"FEATS '{word.feats}' is not Name=Value|Name=Value, each name once"
             raise sentence.error(place, cause)
     annotation: dict[str, Any] = {
@@ -87,12 +84,6 @@ def _given(value: str) -> str:
     return "" if value == BLANK else value
 
 
-def _are_features(feats: str) -> bool:
-    pairs = [feature.split("=") for feature in feats.split("|")]
-    well_formed = all(len(pair) == 2 and all(pair) for pair in pairs)
-    return well_formed and len({pair[0] for pair in pairs}) == len(pairs)
-
-
 def _checked_heads(sentence: Sentence) -> list[int | None]:
     """Each word's head, counted from 0. The root is its own head."""
     words = sentence.words
@@ -103,7 +94,8 @@ def _checked_heads(sentence: Sentence) -> list[int | None]:
         if word.head == word.id:
             raise sentence.error(place, "the word is its own head, which is a cycle")
         if word.head == "0" and has_root:
-            raise sentence.error(place, "a second root in one sentence")
+            cause = "a second root in one sentence. `convert --join-roots` joins them"
+            raise sentence.error(place, cause)
         if word.head not in places and word.head not in ("0", BLANK):
             cause = f"HEAD '{word.head}' is out of range: there are {len(words)} words"
             raise sentence.error(place, cause)

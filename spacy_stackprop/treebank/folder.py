@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from .conllu import Sentence, read_file
+from .conllu import Sentence
+from .older import CONLLX_SUFFIXES, read_any
 
 SPLITS = "train", "dev", "test"
+_SUFFIXES = ".conllu", *CONLLX_SUFFIXES
 _SPLIT_NAME = re.compile(
     r"(?<![a-z])(?:(train)(?:ing)?|(dev)(?:elopment)?|(val)(?:id|idation)?|(test))(?![a-z])"
 )
@@ -17,7 +19,7 @@ _LICENCE_LINE = re.compile(r"^License:[ \t]*(\S.*)$", re.MULTILINE)
 
 def is_treebank_file(name: str) -> bool:
     lower = name.lower()
-    wanted = lower.endswith(".conllu") or lower.startswith(("readme", "licen"))
+    wanted = lower.endswith(_SUFFIXES) or lower.startswith(("readme", "licen"))
     return wanted and not name.startswith(".")
 
 
@@ -45,7 +47,7 @@ class Treebank:
 
     @property
     def data_files(self) -> list[Path]:
-        return [file for file in self.files if file.suffix.lower() == ".conllu"]
+        return [file for file in self.files if file.suffix.lower() in _SUFFIXES]
 
     def split_files(self, split: str) -> list[Path]:
         """The files whose names say `split`. If no name says any, all are train."""
@@ -61,7 +63,7 @@ class Treebank:
 
     def sentences(self, split: str) -> Iterator[Sentence]:
         for file in self.split_files(split):
-            yield from read_file(file)
+            yield from read_any(file)
 
     @property
     def language(self) -> str | None:

@@ -1,36 +1,25 @@
-"""The transition system and its oracle, against enumeration."""
+"""The default transition system and its oracle, against enumeration."""
 
 import random
-from functools import cache
 from itertools import product
 
 import numpy as np
 import pytest
+from trees import is_projective, is_tree, trees
 
 from spacy_stackprop.arrays import MISSING
 from spacy_stackprop.transitions import arc_hybrid as system
 from spacy_stackprop.transitions import oracle as oracles
-from spacy_stackprop.transitions.arc_hybrid import ACTIONS, MAX_WORDS, SWAP
+from spacy_stackprop.transitions.arc_hybrid import ACTIONS, TEMPLATES, find_rows
 from spacy_stackprop.transitions.decoding import Policy, decode, roll_out
-from spacy_stackprop.transitions.templates import FIRST_WORD_ROW, TEMPLATES, find_rows
-
-
-def is_tree(heads):
-    root = len(heads)
-    tops = list(heads)
-    for _ in heads:
-        tops = [top if top == root else heads[top] for top in tops]
-    return list(heads).count(root) == 1 and set(tops) == {root}
-
-
-@cache
-def trees(length):
-    return [h for h in product(range(length + 1), repeat=length) if is_tree(h)]
-
-
-def is_projective(heads):
-    arcs = [sorted(arc) for arc in enumerate(heads)]
-    return not any(a < c < b < d for a, b in arcs for c, d in arcs)
+from spacy_stackprop.transitions.state import (
+    FIRST_WORD_ROW,
+    LEFT,
+    MAX_WORDS,
+    RIGHT,
+    SHIFT,
+    SWAP,
+)
 
 
 class Parse:
@@ -136,9 +125,9 @@ def test_a_missing_head_causes_no_swap_in_a_projective_tree():
 
 def test_templates():
     parse = Parse([1, 6, 1, 4, 1, 1])
-    for action in (system.SHIFT, system.LEFT, system.SHIFT, system.SHIFT, system.RIGHT):
+    for action in (SHIFT, LEFT, SHIFT, SHIFT, RIGHT):
         parse = parse.after(action)
-    parse = parse.after(system.SHIFT).after(system.LEFT)
+    parse = parse.after(SHIFT).after(LEFT)
     found = np.empty(TEMPLATES, np.int64)
     find_rows(parse.state, 10, found)
     words = [row - 10 - FIRST_WORD_ROW if row else None for row in found.tolist()]

@@ -1,0 +1,29 @@
+"""Running a command on one thread, and what it cost."""
+
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "BLIS_NUM_THREADS"),
+    "1",
+)
+
+
+@dataclass
+class Cost:
+    cpu_minutes: float
+    peak_gigabytes: float
+
+
+def run_module(*arguments: object) -> Cost:
+    """Runs `python -m`, with its output on standard error."""
+    command = [sys.executable, "-m", *map(str, arguments)]
+    child = subprocess.Popen(command, env=os.environ | ONE_THREAD, stdout=sys.stderr)
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode:
+        raise subprocess.CalledProcessError(child.returncode, command)
+    unit = 1 if sys.platform == "darwin" else 1024
+    return Cost((usage.ru_utime + usage.ru_stime) / 60, usage.ru_maxrss * unit / 1e9)

@@ -1,0 +1,38 @@
+"""The arguments and options that several commands have."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Context, Option
+
+DOWNLOADS = Path("treebanks")
+MODEL_HELP = "A pipeline's folder, or an installed package."
+CONFIG_HELP = "A file, or a shipped config with any variants, such as yang+pipeline."
+# For a command that takes --section.key value.
+WITH_SETTINGS = {"allow_extra_args": True, "ignore_unknown_options": True}
+
+TreebankName = Annotated[
+    str,
+    Argument(help="A folder of .conllu files, or a UD name such as UD_English-EWT."),
+]
+Downloads = Annotated[Path, Option(help="Where downloaded treebanks are kept.")]
+Release = Annotated[str, Option(help="The UD release to download.")]
+Lang = Annotated[str | None, Option(help="The language, if the file names lack it.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+WholeLabels = Annotated[
+    bool, Option("--whole-labels", help="Compare subtypes too, such as nmod:poss.")
+]
+Punctuation = Annotated[bool, Option(help="Whether punctuation counts in UAS and LAS.")]
+
+
+def read_settings(context: Context, *arguments: object) -> dict[str, Any]:
+    """The --section.key value pairs, which come after `arguments`."""
+    from spacy.cli._util import parse_config_overrides
+
+    for argument in map(str, arguments):
+        if argument.startswith("--"):
+            raise ValueError(f"Put {argument} after the other arguments.")
+    for argument in context.args:
+        if argument.startswith("--") and "." not in argument.partition("=")[0]:
+            raise ValueError(f"There is no option {argument}.")
+    return parse_config_overrides(list(context.args))

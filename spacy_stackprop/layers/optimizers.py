@@ -1,0 +1,162 @@
+"""Adam and momentum SGD for Thinc, in torch's steps, which are much faster."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from thinc.api import Optimizer
+from torch import Tensor
+from torch.optim.adam import adam
+
+Key = tuple[int, str]
+
+
+class TorchOptimizer(Optimizer):
+    """Keeps its state where Thinc's Adam does, and steps any Thinc parameter."""
+
+    # If set, a component scales its networks' whole gradient down to this norm.
+    max_norm: float | None = None
+
+    def __call__(
+        self, key: Key, weights: Any, gradient: Any, *, lr_scale: float = 1.0
+    ) -> tuple[Any, Any]:
+        if not isinstance(weights, np.ndarray) or not weights.flags.c_contiguous:
+            return super().__call__(key, weights, gradient, lr_scale=lr_scale)
+        values = torch.from_numpy(weights)
+        self.step(key, values, torch.from_numpy(gradient), lr_scale)
+        self.nr_update[key] += 1
+        gradient.fill(0)
+        if self.averages is not None:
+            # Thinc's own schedule: the average spans about a tenth of the steps.
+            share = max(9 / (10 + self.nr_update[key]), 1e-4)
+            first = key not in self.averages
+            state(self.averages, key, values.shape).lerp_(values, 1 if first else share)
+        return weights, gradient
+
+    def step(self, key: Key, values: Tensor, slope: Tensor, scale: float) -> None:
+        raise NotImplementedError
+
+
+def state(table: Any, key: Key, shape: Any) -> Tensor:
+    """A parameter's entry in one of an optimizer's tables, which starts at zero."""
+    if key not in table:
+        # torch aligns its memory, without which BLAS rounds differently each run.
+        table[key] = torch.zeros(shape).numpy()
+    return torch.from_numpy(table[key])
+
+
+class Adam(TorchOptimizer):
+    def step(self, key: Key, values: Tensor, slope: Tensor, scale: float) -> None:
+        adam(
+            [values.view(-1)],
+            [slope.reshape(-1)],
+            [state(self.mom1, key, values.numel())],
+            [state(self.mom2, key, values.numel())],
+            [],
+            [torch.tensor(float(self.nr_update[key]))],
+            fused=True,
+            amsgrad=False,
+            maximize=False,
+            beta1=self.b1,
+            beta2=self.b2,
+            lr=self.learn_rate * scale,
+            weight_decay=self.L2,
+            decoupled_weight_decay=self.L2_is_weight_decay,
+            eps=self.eps,
+        )
+
+
+def create_adam(
+    learn_rate: float | Iterable[float],
+    *,
+    beta1: float,
+    beta2: float,
+    L2: float,
+    max_norm: float,
+    use_averages: bool,
+) -> Optimizer:
+    """Unlike Thinc's, it clips the gradient as a whole and not tensor by tensor."""
+    optimizer = Adam(
+        learn_rate,  # type: ignore[arg-type]
+        beta1=beta1,
+        beta2=beta2,
+        L2=L2,
+        L2_is_weight_decay=False,
+        use_averages=use_averages,
+    )
+    optimizer.max_norm = max_norm
+    return optimizer
+
+
+class _Pace(NamedTuple):
+    learn_rate: float
+    momentum: float
+    decay_steps: int
+
+
+class AveragedSGD(TorchOptimizer):
+    """Zhang and Weiss 2016, 3.1: the tagger and the parser each go at their own pace.
+
+    A parameter with no gradient is not stepped, so its velocity and average rest.
+    Each rate falls by 4% in `decay_steps` steps of its own network.
+    """
+
+    def __init__(self, tagger: _Pace, parser: _Pace) -> None:
+        super().__init__(tagger.learn_rate, use_averages=True)
+        self.paces = tagger, parser
+
+    def step(self, key: Key, values: Tensor, slope: Tensor, scale: float) -> None:
+        pace = self.paces[_in_parser(key)]
+        own = self.nr_update[key]
+        counts = self.nr_update.items()
+        alike = [n for other, n in counts if _in_parser(other) == _in_parser(key)]
+        # Some parameters of this network have had this step already.
+        steps = max(own, max(alike) - 1)
+        rate = scale * pace.learn_rate * 0.96 ** (steps // pace.decay_steps)
+        velocity = state(self.mom1, key, values.numel()).view_as(values)
+        torch.add(slope, velocity, alpha=pace.momentum, out=velocity)
+        values.sub_(velocity, alpha=rate)
+
+
+def _in_parser(key: Key) -> bool:
+    return key[1].startswith("parser.")
+
+
+def create_averaged_sgd(
+    *,
+    tagger_rate: float,
+    tagger_momentum: float,
+    tagger_decay_steps: int,
+    parser_rate: float,
+    parser_momentum: float,
+    parser_decay_steps: int,
+) -> Optimizer:
+    """The rates are for a loss that is summed over a batch, not averaged."""
+    return AveragedSGD(
+        _Pace(tagger_rate, tagger_momentum, tagger_decay_steps),
+        _Pace(parser_rate, parser_momentum, parser_decay_steps),
+    )
+
+
+class LinearDecay:
+    """Up to `rate`, then down to a twentieth of it, so that learning never stops.
+
+    It is not a generator, which would keep a pipeline from being pickled.
+    """
+
+    def __init__(self, rate: float, warmup_steps: int, total_steps: int) -> None:
+        self.rate, self.step = rate, 0
+        self.warmup_steps, self.total_steps = max(warmup_steps, 1), max(total_steps, 1)
+
+    def __iter__(self) -> "LinearDecay":
+        return self
+
+    def __next__(self) -> float:
+        self.step += 1
+        decayed = max(1 - self.step / self.total_steps, 0.05)
+        return self.rate * min(self.step / self.warmup_steps, decayed)
+
+
+def linear_decay(rate: float, warmup_steps: int, total_steps: int) -> Iterable[float]:
+    return LinearDecay(rate, warmup_steps, total_steps)

@@ -1,0 +1,76 @@
+"""Layers with a named row for each label, and the losses on them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ..arrays import MISSING, Bools, Ints
+from .base import Growing, initialize, resize
+
+# Each word's label by column: "pos", "tag", "morph" and "dep". Missing ones are "".
+Columns = Mapping[str, Sequence[str]]
+
+
+class LabelLayer(Growing):
+    """A softmax's linear layer or an embedding, for the labels seen so far."""
+
+    def __init__(self, width: int, gain: float = 1.0) -> None:
+        super().__init__()
+        self.gain = gain
+        self.rows: dict[str, int] = {}
+        self.weight = nn.Parameter(torch.zeros(0, width))
+        self.bias = nn.Parameter(torch.zeros(0))
+
+    @property
+    def labels(self) -> list[str]:
+        return list(self.rows)
+
+    def add(self, labels: Iterable[str]) -> None:
+        """Add those that are new."""
+        if new := set(labels) - self.rows.keys() - {""}:
+            known = len(self.rows)
+            self.restore(self.labels + sorted(new))
+            if known:
+                # Start below the others, so that predictions stay as they were.
+                self.weight.data[known:] = self.weight.data[:known].mean(0)
+                self.bias.data[known:] = self.bias.data[:known].mean() - 1
+            else:
+                initialize(self.weight, self.gain)
+
+    def export(self) -> list[str]:
+        return self.labels
+
+    def restore(self, inventory: Sequence[str]) -> None:
+        self.rows = {label: row for row, label in enumerate(inventory)}
+        resize(self.weight, len(inventory))
+        resize(self.bias, len(inventory))
+
+    def find(self, labels: Sequence[str]) -> Ints:
+        return np.array([self.rows.get(label, MISSING) for label in labels], np.int64)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return nn.functional.linear(inputs, self.weight, self.bias)
+
+    def loss(self, inputs: Tensor, labels: Sequence[str]) -> Tensor:
+        """Cross-entropy, summed over the words that have a label."""
+        if not any(labels):
+            return torch.zeros(())
+        return cross_entropy(self(inputs), self.find(labels))
+
+
+def cross_entropy(scores: Tensor, targets: Ints) -> Tensor:
+    """Summed over the targets that are not MISSING."""
+    return nn.functional.cross_entropy(
+        scores, torch.from_numpy(targets), ignore_index=MISSING, reduction="sum"
+    )
+
+
+def choice_loss(scores: Tensor, among: Bools, best: Bools) -> Tensor:
+    """Minus the log of the probability of all the best choices together, summed."""
+    masses = [
+        scores.masked_fill(torch.from_numpy(~chosen), -1e4).logsumexp(dim=1)
+        for chosen in (among, best)
+    ]
+    return (masses[0] - masses[1]).sum()

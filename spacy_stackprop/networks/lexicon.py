@@ -1,0 +1,101 @@
+"""Embeddings for the features of words, over a lexicon that can grow."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, repeat
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ..arrays import Floats, Ints, offsets
+from .base import Growing, as_array, resize
+from .words import Words
+
+_UNKNOWN = 0  # the row of every feature outside the lexicon; it stays zero
+_MIN_COUNT = 2
+# Bounds for training on an endless stream.
+_MAX_ROWS = 500_000
+_MAX_TRACKED = 2_000_000
+
+
+class Lexicon(Growing):
+    """A row for each feature that `extract` has found at least twice.
+
+    In training a feature is kept with probability keep x count / (count + 1), so
+    that rare words stand in for unknown ones.
+    """
+
+    counts: Tensor
+
+    def __init__(
+        self,
+        extract: Callable[[str], Sequence[str]],
+        width: int,
+        *,
+        keep: float = 1.0,
+        spread: float = 0.1,
+    ) -> None:
+        super().__init__()
+        self.extract, self.keep, self.spread = extract, keep, spread
+        self.rows: dict[str, int] = {}
+        self.weight = nn.Parameter(torch.zeros(1, width))
+        self.register_buffer("counts", torch.zeros(1))
+        self._tally: Counter[str] = Counter()
+        self._sentences: set[int] = set()
+
+    def observe(self, words: Words) -> None:
+        """Count the features of sentences not seen before, and add frequent ones."""
+        if len(self._tally) + len(self._sentences) > _MAX_TRACKED:
+            self._tally.clear()
+            self._sentences.clear()
+        found: Counter[str] = Counter()
+        keys = words.keys.tolist()
+        for start, length in zip(offsets(words.lengths), words.lengths, strict=True):
+            sentence = tuple(keys[start : start + length])
+            if hash(sentence) not in self._sentences:
+                self._sentences.add(hash(sentence))
+                for key in sentence:
+                    found.update(self.extract(words.strings[key]))
+        self._tally.update(found)
+        frequent = [feature for feature in found if self._tally[feature] >= _MIN_COUNT]
+        # Sorted, so that the lexicon does not spell out the training text.
+        new = sorted(feature for feature in frequent if feature not in self.rows)
+        if new := new[: _MAX_ROWS - len(self.rows)]:
+            self.restore([*self.rows, *new])
+            self.weight.data[-len(new) :].normal_(std=self.spread)
+        if known := [feature for feature in frequent if feature in self.rows]:
+            rows = torch.tensor([self.rows[feature] for feature in known])
+            counts = torch.tensor([float(self._tally[feature]) for feature in known])
+            self.counts[rows] = torch.maximum(self.counts[rows], counts)
+
+    def export(self) -> list[str]:
+        return list(self.rows)
+
+    def restore(self, inventory: Sequence[str]) -> None:
+        self.rows = {feature: row for row, feature in enumerate(inventory, 1)}
+        resize(self.weight, len(inventory) + 1)
+        resize(self.counts, len(inventory) + 1)
+
+    def find(self, features: Iterable[str]) -> Ints:
+        return np.fromiter(map(self.rows.get, features, repeat(_UNKNOWN)), np.int64)
+
+    def find_words(self, words: Words) -> Ints:
+        """(words, features), where every word has as many features."""
+        features = chain.from_iterable(map(self.extract, words.texts()))
+        return self.find(features).reshape(len(words.keys), -1)
+
+    def forward(self, rows: Ints) -> Tensor:
+        """(items, features) to (items, width): the sum of each item's embeddings."""
+        indices = torch.from_numpy(rows)
+        counts = self.counts[indices]
+        kept = counts > 0
+        if self.training:
+            kept = torch.rand(rows.shape) < self.keep * counts / (counts + 1)
+        return nn.functional.embedding_bag(
+            indices, self.weight, per_sample_weights=kept.float(), mode="sum"
+        )
+
+    def infer(self, rows: Ints) -> Floats:
+        """`forward` without torch."""
+        return as_array(self.weight)[rows].sum(axis=1)
