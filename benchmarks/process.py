@@ -27,3 +27,9 @@ def run_module(*arguments: object) -> Cost:
         raise subprocess.CalledProcessError(child.returncode, command)
     unit = 1 if sys.platform == "darwin" else 1024
     return Cost((usage.ru_utime + usage.ru_stime) / 60, usage.ru_maxrss * unit / 1e9)
+
+
+def require_one_thread() -> None:
+    """Starts this program again if need be, since thread pools are sized on import."""
+    if not ONE_THREAD.items() <= os.environ.items():
+        os.execve(sys.executable, sys.orig_argv, os.environ | ONE_THREAD)

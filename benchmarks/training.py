@@ -9,6 +9,7 @@ import spacy
 import srsly
 
 from spacy_stackprop.evaluation.gold_words import assess, predict
+from spacy_stackprop.tables import markdown
 from spacy_stackprop.treebank.convert import convert
 from spacy_stackprop.treebank.folder import Treebank
 
@@ -16,14 +17,14 @@ from . import baseline
 from .process import run_module
 
 COLUMNS = {
-    "treebank": "",
-    "system": "",
-    "train_words": ",",
-    "UPOS": ".1f",
-    "UAS": ".1f",
-    "LAS": ".1f",
-    "cpu_minutes": ".1f",
-    "peak_gigabytes": ".1f",
+    "treebank": "Treebank",
+    "system": "System",
+    "train_words": "Train words",
+    "UPOS": "UPOS",
+    "UAS": "UAS",
+    "LAS": "LAS",
+    "cpu_minutes": "CPU minutes",
+    "peak_gigabytes": "Peak GB",
 }
 
 
@@ -64,10 +65,7 @@ def main() -> None:
         for treebank in arguments.treebanks
         for system in arguments.systems
     ]
-    print("|", " | ".join(name.replace("_", " ") for name in COLUMNS), "|")
-    print("|---" * len(COLUMNS) + "|")
-    for row in rows:
-        print("|", " | ".join(format(row[n], f) for n, f in COLUMNS.items()), "|")
+    print(markdown(list(COLUMNS.values()), ([r[key] for key in COLUMNS] for r in rows)))
 
 
 if __name__ == "__main__":

@@ -6,6 +6,9 @@ from typing import Any, TypeVar
 import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+# For a whole number in a kernel. Starting it as np.int64(0) and not as 0 keeps numba
+# from compiling each function that it is passed to twice.
+Int = Any
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _FAST_MATH = {"contract", "nsz", "nnan"}

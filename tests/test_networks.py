@@ -122,6 +122,9 @@ def test_template_layer():
     vectors, rows = torch.randn(4, 6), np.array([[0, 1, 5], [3, 3, 2]])
     frozen = FrozenTemplateLayer(layer)
     expected = layer(layer.tabulate(vectors), rows).detach()
+    torch.testing.assert_close(
+        (layer.sparsely(vectors, rows) + layer.bias).relu(), expected
+    )
     np.testing.assert_allclose(
         frozen(frozen.tabulate(vectors.numpy()), rows), expected, atol=2e-3
     )

@@ -46,7 +46,9 @@ def compare(
     numbers = truth.tokens.doc_numbers[truth.tokens.word_tokens]
     counts = [np.bincount(numbers, a.labelled & counted) for a in arcs]
     differs = len(sentences) > 1 and (counts[0] != counts[1]).any()
-    return result | {"p": float(ttest_rel(*counts).pvalue) if differs else 1.0}
+    return result | {
+        "p": float(ttest_rel(counts[0], counts[1]).pvalue) if differs else 1.0
+    }
 
 
 def _annotation(sentences: list[Sentence]) -> Annotation:

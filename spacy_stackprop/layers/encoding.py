@@ -54,7 +54,7 @@ def encode_for_update(
     ends = words.lengths.cumsum()[:-1]
     return (
         _join(tok2vec, outputs),
-        lambda d_vectors: backprop(np.split(tok2vec.ops.asarray(d_vectors), ends)),
+        lambda d_vectors: backprop(_to_ops(tok2vec, np.split(d_vectors, ends))),
     )
 
 
@@ -98,7 +98,11 @@ def split_by_doc(model: Model, tokens: Tokens, rows: Floats) -> list[Any]:
     # Copies, so that a Doc that is kept does not keep its whole batch alive.
     copy = len(tokens.docs) > 1
     blocks = (rows[place] for _, place in tokens.places())
-    return [model.ops.asarray(block.copy() if copy else block) for block in blocks]
+    return _to_ops(model, [block.copy() if copy else block for block in blocks])
+
+
+def _to_ops(model: Model, arrays: Sequence[Any]) -> list[Any]:
+    return [model.ops.asarray(array) for array in arrays]
 
 
 def _join(model: Model, arrays: Sequence[Any]) -> Floats:

@@ -24,7 +24,7 @@ FORMAT_VERSION = 1
 class NetworkShim(Shim):
     """Trains the network in torch, and runs its frozen form for inference."""
 
-    def __init__(self, name: str, build: Callable[..., Network]) -> None:
+    def __init__(self, name: str, build: Callable[..., Any]) -> None:
         super().__init__(None)
         self.name, self.build = name, build
         self._frozen: Callable[..., Any] | None = None

@@ -70,7 +70,7 @@ def _forward(model: Model, docs: Sequence[Doc], is_train: bool) -> tuple[Analysi
     starts = find_sentences(tokens, segmenter)
     words = cut_pieces(tokens, first_words(tokens, starts))
     count = len(words.keys)
-    labels = {
+    labels: dict[str, Ints] = {
         name: np.empty(count, np.int64)
         for name, layer in label_layers(model).items()
         if layer.rows or name == "dep"

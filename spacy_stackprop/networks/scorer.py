@@ -34,6 +34,23 @@ class Templates(nn.Module):
         cells = torch.from_numpy(rows * templates + np.arange(templates))
         return nn.functional.embedding_bag(cells, table.flatten(0, 1), mode="sum")
 
+    def sparsely(self, vectors: Tensor, rows: Ints) -> Tensor:
+        """`forward` on the table of `vectors`, working out only the cells in use."""
+        special, templates, units = self.special.shape
+        columns = np.arange(templates)
+        used = np.zeros((templates, special + len(vectors)), bool)
+        used[columns, rows] = True
+        used[:, :special] = False
+        numbers = special * templates + used.cumsum().reshape(used.shape) - 1
+        cells = np.where(
+            rows < special, rows * templates + columns, numbers[columns, rows]
+        )
+        words = torch.from_numpy(used.nonzero()[1] - special)
+        inputs = vectors.index_select(0, words).split(used.sum(axis=1).tolist())
+        products = map(nn.functional.linear, inputs, self.weight.split(units))
+        table = torch.cat([self.special.flatten(0, 1), *products])
+        return nn.functional.embedding_bag(torch.from_numpy(cells), table, mode="sum")
+
 
 class TemplateLayer(Templates):
     """relu(bias + the sum of Templates)"""

@@ -75,7 +75,7 @@ class StackpropTagger(StackPipe, Tok2Vec):
         self.listener_map = {}
         self._inbox = _Inbox()
 
-    def set_annotations(self, docs: Iterable[Doc], scores: Analysis) -> None:  # type: ignore[override]
+    def set_annotations(self, docs: Iterable[Doc], scores: Analysis) -> None:
         super().set_annotations(docs, scores)
         assert scores.tensor is not None
         tensors = split_by_doc(self.model, scores.tokens, scores.tensor)

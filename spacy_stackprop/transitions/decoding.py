@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import MISSING, Bools, Floats, Ints
-from ..kernel import kernel, summing_kernel
+from ..kernel import Int, kernel, summing_kernel
 from .arc_hybrid import (
     ACTIONS,
     TEMPLATES,
@@ -77,7 +77,7 @@ def _decode(policy: Policy, lengths: Ints, state: State, heads: Ints) -> None:
     hidden = np.empty(len(policy.hidden_bias), np.float32)
     scores = np.empty(ACTIONS, np.float32)
     legal = np.empty(ACTIONS, np.bool_)
-    offset = np.int64(0)
+    offset: Int = np.int64(0)
     for length in lengths:
         begin(state, length)
         while not is_final(state):
@@ -102,7 +102,7 @@ def _roll_out(
 ) -> tuple[Ints, Bools, Bools]:
     np.random.seed(seed)  # numba's own generator, not NumPy's
     capacity = 0
-    offset = np.int64(0)
+    offset: Int = np.int64(0)
     for length in lengths:
         aim(oracle, heads[offset : offset + length])
         capacity += most_actions(oracle, length)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import MISSING, Bools, Ints
-from ..kernel import kernel
+from ..kernel import Int, kernel
 from .arc_standard import PLACES, apply, begin, find_rows, is_final, new_state
 from .state import LEFT, RIGHT, SHIFT, SWAP, State, check_lengths, on_stack
 from .trees import by_sentence, complete, count_swaps, projectivise, rank_projectively
@@ -53,7 +53,8 @@ def _derive(
     lengths: Ints, gold: Ints, swap: bool, state: State
 ) -> tuple[Ints, Ints, Bools]:
     trees, ranks = np.empty_like(gold), np.empty(len(gold) + 1, np.int64)
-    capacity = offset = np.int64(0)
+    capacity = 0
+    offset: Int = np.int64(0)
     for length in lengths:
         heads = _one_tree(gold[offset : offset + length])
         if not swap:

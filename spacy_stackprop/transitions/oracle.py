@@ -75,7 +75,7 @@ def _forget(oracle: Oracle, word: int) -> None:
 
 
 @kernel
-def _shift_losses(oracle: Oracle, state: State, commit: bool) -> int:
+def _shift_losses(oracle: Oracle, state: State, commit: np.bool_) -> int:
     """Count the gold arcs that SHIFT puts out of reach; if `commit`, drop them."""
     front = in_buffer(state, 0)
     if _returns_to_buffer(oracle, state, front):

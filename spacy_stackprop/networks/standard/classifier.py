@@ -78,7 +78,7 @@ class Classifier(nn.Module):
         for kind, channel in self.channels.items():
             own = rows[:, self.places[kind]]
             own = np.ascontiguousarray(label_rows[own] if kind == "labels" else own)
-            hidden = hidden + channel(channel.tabulate(vectors[kind]), own)
+            hidden = hidden + channel.sparsely(vectors[kind], own)
         return torch.relu(hidden)
 
     def outputs(self) -> Outputs:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import MISSING, Floats, Ints
-from ...kernel import kernel
+from ...kernel import Int, kernel
 from ...transitions.arc_standard import (
     LABEL,
     PLACES,
@@ -108,13 +108,14 @@ def decode(
     mover, tagger, labeller = choosers
     rows = np.empty(PLACES, np.int64)
     label_rows = np.zeros(FIRST_WORD_ROW + len(heads), np.int64)
-    offset = np.int64(0)
+    offset: Int = np.int64(0)
     for length in lengths:
         begin(state, length)
         lstm.cell[:] = lstm.hidden[:] = 0
-        value = np.int64(MISSING)
+        value: Int = np.int64(MISSING)
         while not is_final(state):
-            action, word = np.int64(state.due), offset + state.subject
+            action: Int = np.int64(state.due)
+            word = offset + state.subject
             if action == TAG and tags[word] != UNDECIDED:
                 value = tags[word]
             if action == MISSING or value == UNDECIDED:
