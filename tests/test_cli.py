@@ -46,6 +46,10 @@ def test_the_schedule_ends_with_the_last_epoch(cli, tmp_path):
     cli("train", SAMPLE, tmp_path, *SMALL, "--training.max_epochs", 2)
     nlp = spacy.load(tmp_path / "model-best")
     assert nlp.config["training"]["optimizer"]["learn_rate"]["total_steps"] < 20
+    assert (
+        "dep_las" in nlp.meta["performance"]
+        and "sents_f" not in nlp.meta["performance"]
+    )
     # Whoever trains it further still gets a rate.
     optimizer = nlp.resume_training()
     for _ in range(100):

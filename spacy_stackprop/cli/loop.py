@@ -110,12 +110,12 @@ class Run:
             score, scores = self.evaluate()
             if score >= progress.best_score:
                 progress.best_score, progress.best_step = score, progress.step
-                info = {"other_scores": scores, "losses": {}}
-                loop.update_meta(self.settings, self.nlp, info)
-                # spaCy writes 0 for a score that the corpus gave no ground for.
-                performance = self.nlp.meta["performance"]
+                # Without those that are unweighted, or that had nothing to score.
+                weights = self.settings["score_weights"]
                 self.nlp.meta["performance"] = {
-                    key: value for key, value in performance.items() if key in scores
+                    key: value
+                    for key, value in scores.items()
+                    if weights.get(key) is not None
                 }
                 self._save_best()
         tqdm.write(f"step {progress.step:>6}  dev {summarise(as_percentages(scores))}")  # type: ignore[arg-type]

@@ -34,7 +34,7 @@ class SumEmbedding(Embedding):
     def __init__(self, extract: Extract, width: int) -> None:
         super().__init__()
         self.width = width
-        self.lexicon = Lexicon(extract, width, keep=0.85)
+        self.lexicon = Lexicon(extract, width)
         self.norm = nn.LayerNorm(width)
 
     def forward(self, words: Words) -> Tensor:
@@ -59,7 +59,7 @@ class SlotEmbedding(Embedding):
     def __init__(self, extract: Extract, width: int) -> None:
         super().__init__()
         self.width = width * len(extract("word"))
-        self.lexicon = Lexicon(extract, width, spread=0.3)
+        self.lexicon = Lexicon(extract, width, rarity=2.0)
 
     def forward(self, words: Words) -> Tensor:
         rows = self.lexicon.find_words(words).reshape(-1, 1)
@@ -74,14 +74,14 @@ class SlotEmbedding(Embedding):
 
 
 class CharacterEmbedding(Embedding):
-    """The maximum of a convolution over each three characters of a word."""
+    """The maximum of a convolution over each five characters of a word."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
         self.width = width
         self.lexicon = Lexicon(characters, width, spread=0.5)
         self.convolution = TemplateLayer(
-            width=width, templates=3, units=width, special=1
+            width=width, templates=5, units=width, special=1
         )
 
     def _spell(self, words: Words) -> tuple[Ints, Ints]:
@@ -93,7 +93,7 @@ class CharacterEmbedding(Embedding):
         types, places = words.types()
         rows, lengths = self._spell(types)
         table = self.convolution.tabulate(self.lexicon(rows))
-        hidden = self.convolution(table, windows(lengths, 1) + 1)
+        hidden = self.convolution(table, windows(lengths, 2) + 1)
         pooled = torch.segment_reduce(hidden, "max", lengths=torch.from_numpy(lengths))
         return pooled.index_select(0, torch.from_numpy(places))
 
@@ -103,7 +103,7 @@ class CharacterEmbedding(Embedding):
         def embed(words: Words) -> Floats:
             rows, lengths = self._spell(words)
             table = convolution.tabulate(self.lexicon.infer(rows))
-            hidden = convolution(table, windows(lengths, 1) + 1)
+            hidden = convolution(table, windows(lengths, 2) + 1)
             return np.maximum.reduceat(hidden, offsets(lengths))
 
         return embed

@@ -22,8 +22,8 @@ _MAX_TRACKED = 2_000_000
 class Lexicon(Growing):
     """A row for each feature that `extract` has found at least twice.
 
-    In training a feature is kept with probability keep x count / (count + 1), so
-    that rare words stand in for unknown ones.
+    In training a feature is kept with probability 0.85 count / (count + rarity),
+    so that rare words stand in for unknown ones. New rows have the deviation `spread`.
     """
 
     counts: Tensor
@@ -33,11 +33,11 @@ class Lexicon(Growing):
         extract: Callable[[str], Sequence[str]],
         width: int,
         *,
-        keep: float = 1.0,
+        rarity: float = 1.0,
         spread: float = 0.1,
     ) -> None:
         super().__init__()
-        self.extract, self.keep, self.spread = extract, keep, spread
+        self.extract, self.rarity, self.spread = extract, rarity, spread
         self.rows: dict[str, int] = {}
         self.weight = nn.Parameter(torch.zeros(1, width))
         self.register_buffer("counts", torch.zeros(1))
@@ -91,7 +91,7 @@ class Lexicon(Growing):
         counts = self.counts[indices]
         kept = counts > 0
         if self.training:
-            kept = torch.rand(rows.shape) < self.keep * counts / (counts + 1)
+            kept = torch.rand(rows.shape) < 0.85 * counts / (counts + self.rarity)
         return nn.functional.embedding_bag(
             indices, self.weight, per_sample_weights=kept.float(), mode="sum"
         )

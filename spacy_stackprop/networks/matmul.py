@@ -12,13 +12,16 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic
 
 from ..arrays import Floats, Ints
 from ..kernel import kernel
 
-# A tile of the output that fits the vector registers of every 64-bit CPU.
 TILE_ROWS, TILE_COLUMNS = 4, 16
+# Tiles that are summed side by side: as many as the vector registers hold.
+_ABREAST = 4 if "+avx512bw" in get_host_cpu_features() else 1
+_ABREAST_FOR_ONE_ROW = 4
 # Rows that stay in the first-level cache while the weights stream past.
 _BLOCK_ROWS = 32
 
@@ -55,11 +58,20 @@ def pack(weight: Floats, bias: Floats | None = None) -> Matrix:
     padded_bias = np.zeros(len(weight), np.float32)
     if bias is not None:
         padded_bias[:outputs] = bias
-    return Matrix(np.ascontiguousarray(tiles), scales, padded_bias, limit, outputs)
+    return Matrix(_aligned(tiles), scales, padded_bias, limit, outputs)
 
 
-def _tile_adder(height: int) -> Any:
-    """A kernel that adds `height` rows of one column tile to the output.
+def _aligned(array: Ints) -> Ints:
+    """A copy that starts on a cache line, so that no vector load spans two."""
+    memory = np.empty(array.nbytes + 64, np.uint8)
+    start = -memory.ctypes.data % 64
+    copy = memory[start : start + array.nbytes].view(array.dtype).reshape(array.shape)
+    copy[...] = array
+    return copy
+
+
+def _tile_adder(height: int, abreast: int) -> Any:
+    """A kernel that adds `height` rows of `abreast` column tiles to the output.
 
     numba widens small integers to 64 bits before it vectorises, so this loop is
     built through its extension API. LLVM turns the portable pattern "widen,
@@ -91,27 +103,32 @@ def _tile_adder(height: int) -> Any:
             return pick(first, [0] * TILE_COLUMNS)
 
         values, scales, rounded, row_scales, outputs = range(5)
-        first_row, tile, pairs = arguments[5:]
-        rows = [builder.add(first_row, first_row.type(row)) for row in range(height)]
-        sums = [cgutils.alloca_once_value(builder, sums_type(None)) for _ in rows]
+        first_row, first_tile, pairs = arguments[5:]
+        rows = [builder.add(first_row, pairs.type(row)) for row in range(height)]
+        tiles = [builder.add(first_tile, pairs.type(tile)) for tile in range(abreast)]
+        sums = {
+            (row, tile): cgutils.alloca_once_value(builder, sums_type(None))
+            for row in rows
+            for tile in tiles
+        }
         with cgutils.for_range(builder, pairs) as loop:
-            weights = load(values, tile, loop.index, pointee=pairs_type)
-            weights = builder.sext(weights, wide_type)
             place = builder.add(loop.index, loop.index)
-            for row, total in zip(rows, sums, strict=True):
+            for (row, tile), total in sums.items():
+                weights = load(values, tile, loop.index, pointee=pairs_type)
                 pair = spread(load(rounded, row, place, pointee=int32))
                 inputs = builder.sext(builder.bitcast(pair, pairs_type), wide_type)
-                products = builder.mul(inputs, weights)
+                products = builder.mul(inputs, builder.sext(weights, wide_type))
                 even = pick(products, range(0, 2 * TILE_COLUMNS, 2))
                 odd = pick(products, range(1, 2 * TILE_COLUMNS, 2))
                 step = builder.add(even, odd)
                 builder.store(builder.add(builder.load(total), step), total)
-        column = builder.mul(tile, tile.type(TILE_COLUMNS))
-        column_scales = load(scales, column, pointee=floats_type)
-        for row, total in zip(rows, sums, strict=True):
-            row_scale = spread(load(row_scales, row, pointee=float32))
+        for (row, tile), total in sums.items():
+            column = builder.mul(tile, tile.type(TILE_COLUMNS))
             result = builder.sitofp(builder.load(total), floats_type)
-            result = builder.fmul(builder.fmul(result, column_scales), row_scale)
+            result = builder.fmul(result, load(scales, column, pointee=floats_type))
+            result = builder.fmul(
+                result, spread(load(row_scales, row, pointee=float32))
+            )
             target = address(outputs, row, column, pointee=floats_type)
             result = builder.fadd(builder.load(target, align=4), result)
             builder.store(result, target, align=4)
@@ -134,8 +151,10 @@ def _tile_adder(height: int) -> Any:
     return add_tile
 
 
-_add_tile = _tile_adder(TILE_ROWS)
-_add_row = _tile_adder(1)
+_add_tiles = _tile_adder(TILE_ROWS, _ABREAST)
+_add_tile = _tile_adder(TILE_ROWS, 1)
+_add_row_tiles = _tile_adder(1, _ABREAST_FOR_ONE_ROW)
+_add_row_tile = _tile_adder(1, 1)
 
 
 @kernel
@@ -143,7 +162,7 @@ def add_product(matrix: Matrix, inputs: Floats, outputs: Floats) -> None:
     """outputs += inputs @ weight.T"""
     values, scales = matrix.values, matrix.scales
     tiles, pairs = values.shape[:2]
-    rounded = np.zeros((_BLOCK_ROWS, 2 * pairs), np.int16)
+    rounded = np.zeros((min(len(inputs), _BLOCK_ROWS), 2 * pairs), np.int16)
     steps = np.empty(_BLOCK_ROWS, np.float32)
     for start in range(0, len(inputs), _BLOCK_ROWS):
         block = outputs[start : start + _BLOCK_ROWS]
@@ -159,8 +178,17 @@ def add_product(matrix: Matrix, inputs: Floats, outputs: Floats) -> None:
             for place in range(len(vector)):
                 rounded[row, place] = np.int32(np.rint(vector[place] * factor))
         whole = len(block) - len(block) % TILE_ROWS
-        for tile in range(tiles):
+        grouped = tiles - tiles % _ABREAST
+        for tile in range(0, grouped, _ABREAST):
+            for row in range(0, whole, TILE_ROWS):
+                _add_tiles(values, scales, rounded, steps, block, row, tile, pairs)
+        for tile in range(grouped, tiles):
             for row in range(0, whole, TILE_ROWS):
                 _add_tile(values, scales, rounded, steps, block, row, tile, pairs)
+        grouped = tiles - tiles % _ABREAST_FOR_ONE_ROW
+        for tile in range(0, grouped, _ABREAST_FOR_ONE_ROW):
             for row in range(whole, len(block)):
-                _add_row(values, scales, rounded, steps, block, row, tile, pairs)
+                _add_row_tiles(values, scales, rounded, steps, block, row, tile, pairs)
+        for tile in range(grouped, tiles):
+            for row in range(whole, len(block)):
+                _add_row_tile(values, scales, rounded, steps, block, row, tile, pairs)
