@@ -8,15 +8,15 @@ vars:
   treebank: "assets/UD_English-Sample"
   # With its "r", or the command line would read 2.10 as 2.1.
   release: "r2.16"
-  # The training config.
-  config: "configs/default.cfg"
+  # A config file, or a shipped config such as zhang_weiss or yang+pipeline.
+  config: "default"
   # Changes to it, such as "--training.max_steps 2000".
   settings: ""
   # Which part of the papers' grid to train, such as "--paper yang --treebank eu".
   grid: ""
 
 workflows:
-  all: [fetch, convert, train, evaluate, package]
+  all: [fetch, convert, configure, train, evaluate, package]
   reproduce: [grid]
 
 commands:
@@ -30,11 +30,16 @@ commands:
     script:
       - 'python -m spacy_stackprop convert "${vars.treebank}" corpus --release ${vars.release}'
 
+  - name: configure
+    help: "Write the config, with the settings, to corpus/config.cfg"
+    script:
+      - 'python -m spacy_stackprop config "${vars.config}" -o corpus/config.cfg ${vars.settings}'
+
   - name: train
     help: "Train, or go on from a stopped run with the same settings"
     script:
-      - 'python -m spacy_stackprop train corpus training --resume --overwrite --config "${vars.config}" ${vars.settings}'
-    deps: [corpus/corpus.json, "${vars.config}"]
+      - 'python -m spacy_stackprop train corpus training --resume --overwrite --config corpus/config.cfg'
+    deps: [corpus/corpus.json, corpus/config.cfg]
     outputs: [training/model-best]
 
   - name: evaluate

@@ -24,7 +24,7 @@ def load_config(name: str, overrides: Mapping[str, Any] | None = None) -> Config
     if base in shipped:
         config = util.load_config(shipped[base])
         for variant in _find_variants(base, variants):
-            _apply(variant, config)
+            apply_variant(variant, config)
     elif Path(name).is_file():
         config = util.load_config(name)
     else:
@@ -51,7 +51,7 @@ def _find_variants(base: str, names: list[str]) -> list[dict[str, Any]]:
     return [variant for name, variant in known.items() if name in names]
 
 
-def _apply(variant: dict[str, Any], config: Config) -> None:
+def apply_variant(variant: dict[str, Any], config: Config) -> None:
     for key, value in variant.items():
         if key.startswith("model."):
             key = f"components.stackprop_parser.{key}"

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 
 def read_lines(path: Path | None) -> Iterator[str]:
@@ -35,6 +36,17 @@ def replacing(path: Path) -> Iterator[Path]:
         new.replace(path)
     finally:
         shutil.rmtree(scratch)
+
+
+@contextmanager
+def writing(path: Path | None) -> Iterator[BinaryIO]:
+    """A file that is `replacing` the one at `path`, or standard output."""
+    if path is None:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    else:
+        with replacing(path) as new, new.open("wb") as file:
+            yield file
 
 
 @contextmanager

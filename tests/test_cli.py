@@ -163,3 +163,13 @@ def test_missing_files_and_models(cli, saved, tmp_path):
     assert "no sentences" in cli(
         "evaluate", saved, tmp_path / "empty.conllu", fails=True
     )
+
+
+def test_word2vec_vectors_reach_the_encoder(cli, tmp_path):
+    (tmp_path / "words.txt").write_text("2 3\nthe 1 0 0\nzorp 0 1 0\n")
+    run("spacy", "init", "vectors", "en", "words.txt", "v", cwd=tmp_path, check=True)
+    options = "--config", "zhang_weiss", "--training.max_steps", 2
+    cli("train", SAMPLE, tmp_path, *options, "--paths.vectors", tmp_path / "v")
+    nlp = spacy.load(tmp_path / "model-best")
+    encoder = nlp.config["components"]["stackprop_parser"]["model"]["tok2vec"]
+    assert encoder["pretrained_width"] == 3 and nlp("zorp")[0].vector[1] == 1

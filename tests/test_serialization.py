@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import spacy
 import srsly
-from helpers import analysis, build, paragraphs
+from helpers import ROOT, analysis, build, fit, paragraphs
 
 from spacy_stackprop.layers.shim import shim_of
 from spacy_stackprop.layers.stack import parts_of
@@ -61,6 +61,21 @@ def test_loading_never_unpickles(saved, monkeypatch):
     assert spacy.load(saved).get_pipe("stackprop_parser").labels
 
 
+@pytest.mark.parametrize(
+    "folder",
+    sorted((ROOT / "tests/formats").glob("*/*")),
+    ids=lambda p: f"{p.parent.name}-{p.name}",
+)
+def test_models_of_every_format_parse_as_they_did(folder):
+    """Tiny models, saved once by the version that had the format."""
+    nlp = spacy.util.load_model_from_config(
+        spacy.util.load_config(folder / "config.cfg")
+    )
+    nlp.get_pipe("stackprop_parser").from_disk(folder)
+    expected = srsly.read_json(folder / "parse.json")
+    assert list(map(list, analysis(nlp(expected["text"])))) == expected["analysis"]
+
+
 def test_a_later_format_is_refused(trained):
     shim = shim_of(parts_of(trained.get_pipe("stackprop_parser").model).parser).copy()
     message = srsly.msgpack_loads(shim.to_bytes()) | {"format": 99}
@@ -91,6 +106,23 @@ def test_threads(saved, trained):
 
 def test_fork(any_trained):
     assert parses(any_trained) == parses(any_trained, n_process=2, batch_size=3)
+
+
+IN_FORKED_PROCESSES = """
+import multiprocessing, sys, spacy, torch
+multiprocessing.set_start_method("fork")
+torch.set_num_threads(2)
+nlp = spacy.load(sys.argv[1])
+torch.ones(10**6).sum()
+assert len(list(nlp.pipe(["One.", "Two."], n_process=2, batch_size=1))) == 2
+"""
+
+
+def test_fork_after_torch_has_started_its_threads(tmp_path):
+    fit(build("zhang_weiss", hidden_width=1024), epochs=0).to_disk(tmp_path)
+    command = [sys.executable, "-c", IN_FORKED_PROCESSES, tmp_path]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=200)
+    assert result.returncode == 0, result.stderr
 
 
 IN_SPAWNED_PROCESSES = """

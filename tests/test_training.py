@@ -13,6 +13,8 @@ from spacy_stackprop.arrays import MISSING
 from spacy_stackprop.layers.shim import shim_of
 from spacy_stackprop.layers.soap import create_soap
 from spacy_stackprop.layers.stack import parts_of
+from spacy_stackprop.layers.tokens import Tokens
+from spacy_stackprop.pipeline.annotation import Annotation
 from spacy_stackprop.pipeline.gold import Gold
 from spacy_stackprop.treebank.batching import batch_by_length
 from spacy_stackprop.treebank.corpus import read_examples
@@ -239,3 +241,19 @@ def test_batches_hold_every_example_once():
         map(id, examples)
     )
     assert max(sum(map(len, batch)) for batch in batches) < 230
+
+
+def test_a_batch_of_one_word_sentences(any_trained):
+    nlp = spacy.blank("en").from_config(any_trained.config)
+    lesson = {"heads": [0], "deps": ["ROOT"], "pos": ["INTJ"]}
+    doc = fit(nlp, [example(nlp, word, **lesson) for word in ("Hi", "Oh")], 3)("Hi you")
+    assert [(t.pos_, t.dep_) for t in doc if t.dep_ != "dep"] == [("INTJ", "ROOT")]
+
+
+def test_a_head_outside_the_doc_is_named():
+    nlp = build()
+    lesson = example(nlp, "a b", heads=[1, 1], deps=["x", "ROOT"])
+    gold = Tokens([lesson.reference])
+    gold["head"][0] = 5  # spaCy refuses this, but a damaged file can hold it
+    with pytest.raises(ValueError, match="head outside its Doc"):
+        Annotation(gold)

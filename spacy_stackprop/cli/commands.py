@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from ..files import replacing
+from ..files import writing
 from ..treebank.download import RELEASE
 from ..treebank.download import fetch as fetch_treebank
 from ..treebank.folder import Treebank
@@ -20,6 +20,7 @@ from .options import (
     Downloads,
     Json,
     Lang,
+    Output,
     Punctuation,
     Release,
     TreebankName,
@@ -68,12 +69,16 @@ def convert(
 
 @app.command(context_settings=WITH_SETTINGS)
 def config(
-    context: typer.Context, name: Annotated[str, Argument(help=CONFIG_HELP)] = "default"
+    context: typer.Context,
+    name: Annotated[str, Argument(help=CONFIG_HELP)] = "default",
+    output: Output = None,
 ) -> None:
-    """Print a config, to edit or for `spacy train`. It takes --section.key value."""
+    """Write a config, to edit or for `spacy train`. It takes --section.key value."""
     from ..config import load_config
 
-    print(load_config(name, read_settings(context, name)).to_str(interpolate=False))
+    text = load_config(name, read_settings(context, name)).to_str(interpolate=False)
+    with writing(output) as file:
+        file.write(f"{text}\n".encode())
 
 
 @app.command(context_settings=WITH_SETTINGS)
@@ -106,9 +111,7 @@ def parse(
     file: Annotated[
         Path | None, Argument(help="Plain text or CoNLL-U. Default: standard input.")
     ] = None,
-    output: Annotated[
-        Path | None, Option("--output", "-o", help="Default: standard output.")
-    ] = None,
+    output: Output = None,
     input_format: Annotated[
         InputFormat, Option(help="auto goes by the suffix and the first line of data.")
     ] = InputFormat.auto,
@@ -145,8 +148,8 @@ def evaluate(
     )
     text = json.dumps(scores, indent=2)
     if output is not None:
-        with replacing(output) as new:
-            new.write_text(text + "\n")
+        with writing(output) as file:
+            file.write(f"{text}\n".encode())
     print(text if as_json else gold_words.summarise(scores))
 
 

@@ -18,6 +18,9 @@ TreebankName = Annotated[
 Downloads = Annotated[Path, Option(help="Where downloaded treebanks are kept.")]
 Release = Annotated[str, Option(help="The UD release to download.")]
 Lang = Annotated[str | None, Option(help="The language, if the file names lack it.")]
+Output = Annotated[
+    Path | None, Option("--output", "-o", help="Default: standard output.")
+]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 WholeLabels = Annotated[
     bool, Option("--whole-labels", help="Compare subtypes too, such as nmod:poss.")

@@ -42,7 +42,7 @@ def build_wheel(
         srsly.write_json(copy / "meta.json", meta)
         # The paths of the training data mean nothing to the wheel's users.
         config = load_config(copy / "config.cfg")
-        config["paths"].update(train=None, dev=None)
+        config["paths"] = dict.fromkeys(config["paths"])
         config.to_disk(copy / "config.cfg", interpolate=False)
         package(copy, Path(scratch), create_sdist=False)
         built = _build(Path(scratch, f"{module}-{meta['version']}"))

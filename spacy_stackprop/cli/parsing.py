@@ -1,6 +1,5 @@
 """`stackprop parse`: from a stream of text or CoNLL-U to a stream of CoNLL-U."""
 
-import sys
 from collections.abc import Iterable, Iterator
 from itertools import chain, count
 from pathlib import Path
@@ -9,7 +8,7 @@ import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..files import read_lines, replacing
+from ..files import read_lines, writing
 from ..treebank import conllu
 from ..treebank.conllu import Sentence
 from ..treebank.docs import annotate, plain_doc, sentences_of
@@ -42,12 +41,8 @@ def parse_file(
         sentences = _parse_words(nlp, conllu.read(lines, str(source or "The input")))
     else:
         sentences = _parse_text(nlp, lines)
-    blocks = (str(sentence).encode() for sentence in sentences)
-    if output is None:
-        sys.stdout.buffer.writelines(blocks)
-    else:
-        with replacing(output) as new, new.open("wb") as file:
-            file.writelines(blocks)
+    with writing(output) as file:
+        file.writelines(str(sentence).encode() for sentence in sentences)
 
 
 def read_inputs(nlp: Language, source: Path) -> Iterator[Doc]:

@@ -7,9 +7,9 @@ from typing import Any
 import srsly
 from spacy.cli._util import show_validation_error
 from spacy.training.initialize import init_nlp
-from spacy.util import load_config_from_str
+from spacy.util import load_config_from_str, load_model
 
-from ..config import load_config
+from ..config import apply_variant, load_config
 from ..treebank.convert import DESCRIPTION, DOCUMENTS, convert
 from ..treebank.folder import Treebank
 from .checkpoint import Progress, read_progress
@@ -76,6 +76,9 @@ def train(
     for split in "train", "dev":
         path = str(corpus / f"{split}.spacy")
         config.setdefault("paths", {})[split] = overrides.get(f"paths.{split}", path)
+    if vectors := config["paths"].get("vectors"):
+        width = load_model(vectors).vocab.vectors_length
+        apply_variant({"*.pretrained_width": width}, config)
     with show_validation_error(hint_fill=False):
         nlp = init_nlp(config)
     nlp.meta.update(_meta(description))

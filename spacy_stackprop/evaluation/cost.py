@@ -38,10 +38,7 @@ def words_per_second(
     for _ in range(rounds):
         for name, load in loaders.items():
             nlp = load()
-            # Compiled code loads at the first parse.
-            warm_up = nlp.make_doc("Warm up.")
-            warm_up[0].pos_ = warm_up[0].tag_ = "X"
-            nlp(warm_up)
+            nlp("Warm up.")  # compiled code loads at the first parse
             docs = task(nlp)
             gc.collect()
             start = time.perf_counter()

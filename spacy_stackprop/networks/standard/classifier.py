@@ -18,8 +18,9 @@ from .designs import Inputs
 
 
 class Outputs(NamedTuple):
-    weight: Tensor
-    bias: Tensor
+    # In parts, since freezing may not compute in torch, which hangs after a fork.
+    weights: Sequence[Tensor]
+    biases: Sequence[Tensor]
     actions: Ints
     values: Ints
 
@@ -90,15 +91,12 @@ class Classifier(nn.Module):
                 bias: Tensor = layer.bias
                 values = value.find(layer.labels)
             else:
-                weight, bias = self.plain.weight[[row]], self.plain.bias[[row]]
+                weight, bias = self.plain.weight[row, None], self.plain.bias[row, None]
                 values = np.array([value if isinstance(value, int) else MISSING])
             parts.append((weight, bias, np.full(len(values), action), values))
         weights, biases, actions, numbers = zip(*parts, strict=True)
         return Outputs(
-            torch.cat(weights),
-            torch.cat(biases),
-            np.concatenate(actions),
-            np.concatenate(numbers),
+            weights, biases, np.concatenate(actions), np.concatenate(numbers)
         )
 
 
@@ -111,8 +109,8 @@ class FrozenClassifier:
         self.no_table = self.label_table = np.zeros((1, 0, len(self.bias)), np.float32)
         if "labels" in channels:
             self.label_table = channels["labels"].tabulate(label_vectors)
-        weight, bias, self.actions, self.values = classifier.outputs()
-        self.output = pack(as_array(weight), as_array(bias))
+        *parts, self.actions, self.values = classifier.outputs()
+        self.output = pack(*(np.concatenate(list(map(as_array, own))) for own in parts))
 
     def __call__(self, tokens: Floats, tag_vector: Floats) -> Chooser:
         tag_table = self.no_table

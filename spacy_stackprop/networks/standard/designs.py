@@ -32,6 +32,12 @@ class Design:
     # Whether the tag classifier's hidden layer is the other two's tag vector.
     hidden_as_tag: bool = False
 
+    def __post_init__(self) -> None:
+        if self.column not in ("pos", "tag"):
+            raise ValueError(
+                f"column is 'pos' (UPOS) or 'tag' (XPOS), not '{self.column}'."
+            )
+
 
 def zhang_weiss(
     *,

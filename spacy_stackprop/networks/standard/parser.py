@@ -87,7 +87,11 @@ class StandardParser(Parser):
             # Where the move is a guess, only what it carries is learned.
             among = same | steps.certain[own, None]
             if (among != best).any():
-                scores = nn.functional.linear(hidden, outputs.weight, outputs.bias)
+                weight, bias = (
+                    torch.cat([*outputs.weights]),
+                    torch.cat([*outputs.biases]),
+                )
+                scores = nn.functional.linear(hidden, weight, bias)
                 loss = loss + choice_loss(scores, among, best)
         return loss
 
@@ -102,14 +106,11 @@ class StandardParser(Parser):
                 tags = best
         inputs = {"words": tokens, "labels": self.labels.weight}
         if self.lstm is not None:
-            embedded = self.tag_embeddings().index_select(0, torch.from_numpy(tags + 1))
+            embeddings = nn.functional.pad(self.tags.weight, (0, 0, 1, 0))  # MISSING
+            embedded = embeddings.index_select(0, torch.from_numpy(tags + 1))
             states = Padding(trees.lengths, False).run(self.lstm, self.drop(embedded))
             inputs["tags"] = self.drop(states)
         return inputs
-
-    def tag_embeddings(self) -> Tensor:
-        """With zeros first, for MISSING."""
-        return nn.functional.pad(self.tags.weight, (0, 0, 1, 0))
 
     def read(self, guesses: Guesses) -> tuple[Floats, Ints]:
         """Each word's probability for each of our tags, and the most likely one."""
@@ -151,7 +152,7 @@ class FrozenStandardParser:
         }
         sizes = (frozen.words.matrix.outputs for frozen in self.by_due.values())
         self.words_at_once = max(_TABLE_SIZE // sum(sizes), 1)
-        embeddings = as_array(parser.tag_embeddings())
+        embeddings = np.pad(as_array(parser.tags.weight), ((1, 0), (0, 0)))  # MISSING
         self.embed_tags = pack(embeddings.T)
         # A design that reads no tags gets an LSTM of one unit, which does nothing.
         weights = [
