@@ -10,9 +10,10 @@ vars:
   release: "r2.16"
   # A config file, or a shipped config such as zhang_weiss or yang+pipeline.
   config: "default"
-  # Changes to it, such as "--training.max_steps 2000".
+  # Changes to it, such as " --training.max_steps 2000". On the command line, this
+  # and the next need the leading space, or spaCy takes them as its own options.
   settings: ""
-  # Which part of the papers' grid to train, such as "--paper yang --treebank eu".
+  # Which part of the papers' grid to train, such as " --paper yang --treebank eu".
   grid: ""
 
 workflows:

@@ -241,3 +241,17 @@ def test_pretrained_vectors(system, tmp_path):
     np.testing.assert_allclose(with_vectors, encoder.eval()(words).detach(), atol=5e-3)
     nlp.vocab.vectors.data[:] = 0
     assert not np.allclose(encoder.freeze()(words), with_vectors, atol=1e-2)
+
+
+@pytest.mark.parametrize(
+    "system, settings, message",
+    [
+        ("zhang_weiss", {"swap": "often"}, "swap"),
+        ("yang", {"column": "xpos"}, "'pos' .UPOS. or 'tag'"),
+        ("yang+combined+hidden_as_tag", {}, "tag classifier"),
+        ("zhang_weiss+pipeline", {"folds": 1}, "at least 2 folds"),
+    ],
+)
+def test_settings_that_cannot_work_are_refused(system, settings, message):
+    with pytest.raises(ValueError, match=message):
+        fit(build(system, **settings), epochs=0)

@@ -1,6 +1,8 @@
 """The architectures that configs name. pyproject.toml registers them."""
 
-from functools import partial
+from collections.abc import Callable
+from functools import partial, wraps
+from typing import Any
 
 from thinc.api import Model
 
@@ -101,47 +103,15 @@ def build_parser(
     return wrap("parser", build)
 
 
-def build_zhang_weiss_parser(
-    token_width: int,
-    label_width: int,
-    tag_width: int,
-    hidden_width: int,
-    column: str,
-    pipeline: bool,
-    joint: bool,
-    swap: bool,
-) -> Model:
-    design = designs.zhang_weiss(
-        token_width=token_width,
-        label_width=label_width,
-        tag_width=tag_width,
-        hidden_width=hidden_width,
-        column=column,
-        pipeline=pipeline,
-        joint=joint,
-        swap=swap,
-    )
-    return wrap("parser", partial(StandardParser, design))
+def _standard_parser(design: Callable[..., designs.Design]) -> Callable[..., Model]:
+    """An architecture whose settings are the arguments of `design`."""
+
+    @wraps(design)
+    def build(**settings: Any) -> Model:
+        return wrap("parser", partial(StandardParser, design(**settings)))
+
+    return build
 
 
-def build_yang_parser(
-    tag_width: int,
-    hidden_width: int,
-    column: str,
-    pipeline: bool,
-    tag_to_parse: bool,
-    parse_to_tag: bool,
-    hidden_as_tag: bool,
-    combined: bool,
-) -> Model:
-    design = designs.yang(
-        tag_width=tag_width,
-        hidden_width=hidden_width,
-        column=column,
-        pipeline=pipeline,
-        tag_to_parse=tag_to_parse,
-        parse_to_tag=parse_to_tag,
-        hidden_as_tag=hidden_as_tag,
-        combined=combined,
-    )
-    return wrap("parser", partial(StandardParser, design))
+build_zhang_weiss_parser = _standard_parser(designs.zhang_weiss)
+build_yang_parser = _standard_parser(designs.yang)
