@@ -1,5 +1,6 @@
 """Plain text as the input of a parse."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator
 
 # A paragraph longer than this is cut at a line that seems to end a sentence,
@@ -15,7 +16,7 @@ def paragraphs(lines: Iterable[str]) -> Iterator[tuple[str, bool]]:
     size, begins = 0, True
     for line in lines:
         if text := line.strip():
-            held.append(text)
+            held.append(unicodedata.normalize("NFC", text))  # as CoNLL-U requires
             size += len(text)
         full = size > _TOO_LONG or (size > _LONG and text.endswith(_ENDINGS))
         if held and (full or not text):
