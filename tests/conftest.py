@@ -12,7 +12,7 @@ torch.set_num_threads(1)
 
 @cache
 def trained_pipeline(kind):
-    return fit(build(kind), drop=0.1)
+    return fit(build(kind), epochs=25, drop=0.1)
 
 
 @pytest.fixture
