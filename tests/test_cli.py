@@ -122,7 +122,8 @@ def test_conllu_keeps_its_words_and_none_of_its_annotation(cli, saved, tmp_path)
 
 
 def test_text_from_standard_input_becomes_valid_conllu(saved, tmp_path):
-    text = "\ufeffThe dog slept\r\nin the cafe\u0301.  We\u2028left.\r\n \r\n# not a\tcomment"
+    text = "\ufeffThe dog slept\r\nin the cafe\u0301.  We\u2028left.\r\n"
+    text += " \r\n# not a\tcomment"
     result = run("spacy_stackprop", "parse", "--model", saved, input=text)
     comments = [sentence.comments for sentence in sentences(result.stdout)]
     assert comments[0] == [
