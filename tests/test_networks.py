@@ -178,7 +178,9 @@ YANG = partial(designs.yang, **SIZES, tag_to_parse=True, parse_to_tag=True)
 def test_the_kernel_chooses_what_torch_scores_highest(design, monkeypatch):
     """With random weights, on the derivation of the kernel's own parse."""
     parser, lengths = standard.StandardParser(design, width=8), np.array([9, 1, 14])
-    parser.observe(Trees(lengths, None, {"dep": list("abcd"), "pos": list("WXYZ")}))
+    parser.observe(
+        Trees(lengths, np.zeros(4, int), {"dep": list("abcd"), "pos": list("WXYZ")})
+    )
     vectors = torch.randn(24, 8, generator=torch.manual_seed(0)) * 2
     monkeypatch.setattr(standard, "_TABLE_SIZE", 1000)
     heads, columns = scrambled(parser).freeze()(vectors.numpy(), lengths, None)

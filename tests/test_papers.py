@@ -140,6 +140,15 @@ def test_tags_and_trees_from_different_corpora():
         assert any(gold.labels["dep"]) == (kind == "parser") != any(gold.labels["pos"])
 
 
+def test_joint_transitions_that_never_see_a_tag_leave_tags_to_the_tagger():
+    nlp = build("zhang_weiss+joint")
+    examples = list(create_corpus(DEV, tags_path=DEV)(nlp))
+    optimizer = nlp.initialize(lambda: examples)
+    for _, batch in schedule(examples, 1, 20, 2):
+        nlp.update(batch, sgd=optimizer)
+    assert nlp.evaluate(read_examples(nlp.vocab, DEV))["pos_acc"] > 0.7
+
+
 def test_what_each_update_moves():
     nlp = fit(build("zhang_weiss"), epochs=0)
     optimizer = nlp.create_optimizer()

@@ -1,6 +1,6 @@
 """One classifier over parser states: Figure 3 of Zhang and Weiss, 2 of Yang et al."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -65,10 +65,10 @@ class Classifier(nn.Module):
         }
         self.labelled = nn.ModuleList(self.carried.values())
 
-    def grow(self) -> None:
-        """Add outputs for the labels that the inventories have gained."""
+    def grow(self, actions: Container[int]) -> None:
+        """Give these actions outputs for the labels that their inventories have."""
         for action, inventory in self.actions.items():
-            if isinstance(inventory, LabelLayer):
+            if isinstance(inventory, LabelLayer) and action in actions:
                 self.carried[action].add(inventory.rows)
 
     def forward(

@@ -1,5 +1,7 @@
 """The arc-standard parser, trained on unrolled gold derivations."""
 
+from itertools import compress
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -58,10 +60,15 @@ class StandardParser(Parser):
 
     def observe(self, trees: Trees) -> None:
         self.labels.add(trees.columns["dep"])
+        tags = trees.columns[self.design.column]
         if self.design.joint or self.design.takes:
-            self.tags.add(trees.columns[self.design.column])
+            self.tags.add(tags)
+        actions = [LEFT, RIGHT, TAG, LABEL]
+        # SHIFT learns tags on real trees. Without both, they are left to the tagger.
+        if any(compress(tags, trees.heads != MISSING)):
+            actions.append(SHIFT)
         for classifier in self.by_due.values():
-            classifier.grow()
+            classifier.grow(actions)
 
     def forward(self, vectors: Tensor, trees: Trees) -> Tensor:
         design, loss = self.design, torch.zeros(())
@@ -125,7 +132,8 @@ class StandardParser(Parser):
         return FrozenStandardParser(self)
 
     def label_layers(self) -> dict[str, LabelLayer]:
-        predicted = self.design.joint and self.tags.rows
+        carried = (pair for c in self.by_due.values() for pair in c.carried.items())
+        predicted = any(layer.rows for a, layer in carried if a in (SHIFT, TAG))
         return {"dep": self.labels} | (
             {self.design.column: self.tags} if predicted else {}
         )
