@@ -1,7 +1,6 @@
 """All that a stopped run needs to go on as if it had not stopped, in one file."""
 
 import json
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -11,9 +10,10 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file, save_file
 from spacy.language import Language
-from thinc.api import Model, Optimizer
+from thinc.api import Optimizer
 
 from ..files import replacing
+from ..pipeline.base import whole_models
 
 
 @dataclass
@@ -35,7 +35,7 @@ def read_progress(path: Path) -> Progress:
 
 def save(path: Path, nlp: Language, optimizer: Optimizer, progress: Progress) -> None:
     arrays = {"random": torch.get_rng_state().numpy()}
-    for name, pipe in _trainable(nlp):
+    for name, pipe, _ in whole_models(nlp):
         arrays[f"pipe/{name}"] = np.frombuffer(pipe.to_bytes(), np.uint8)
     places = {key: place for place, key in enumerate(_keys(nlp))}
     for name, table in _tables(optimizer).items():
@@ -47,7 +47,7 @@ def save(path: Path, nlp: Language, optimizer: Optimizer, progress: Progress) ->
 
 def restore(path: Path, nlp: Language, optimizer: Optimizer) -> None:
     arrays = load_file(path)
-    for name, pipe in _trainable(nlp):
+    for name, pipe, _ in whole_models(nlp):
         pipe.from_bytes(arrays.pop(f"pipe/{name}").tobytes())
     torch.set_rng_state(torch.from_numpy(arrays.pop("random")))
     keys, tables = _keys(nlp), _tables(optimizer)
@@ -58,17 +58,11 @@ def restore(path: Path, nlp: Language, optimizer: Optimizer) -> None:
         )
 
 
-def _trainable(nlp: Language) -> Iterator[tuple[str, Any]]:
-    for name, pipe in nlp.pipeline:
-        if isinstance(getattr(pipe, "model", None), Model):
-            yield name, pipe
-
-
 def _keys(nlp: Language) -> list[tuple[int, str]]:
     """The optimizer's key for each parameter, whose id changes on a restart."""
     keys = []
-    for _, pipe in _trainable(nlp):
-        for node in getattr(pipe, "stack", pipe.model).walk():
+    for _, _, model in whole_models(nlp):
+        for node in model.walk():
             keys += [(node.id, name) for name in node.param_names]
             for shim in node.shims:
                 prefix = getattr(shim, "name", "")

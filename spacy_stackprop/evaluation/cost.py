@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Mapping
 
 from spacy.language import Language
 from spacy.tokens import Doc
-from thinc.api import Model
 
 from ..layers.shim import shims_in
+from ..pipeline.base import whole_models
 
 # Sets up a run of a pipeline, and gives the Docs as they are parsed.
 Task = Callable[[Language], Iterable[Doc]]
@@ -18,15 +18,12 @@ Task = Callable[[Language], Iterable[Doc]]
 def count_parameters(nlp: Language) -> int:
     """Those that tag and parse new text, so not the segmenter's."""
     total = 0
-    for _, pipe in nlp.pipeline:
-        if isinstance(
-            model := getattr(pipe, "stack", getattr(pipe, "model", 0)), Model
-        ):
-            shims = [shim for shim in shims_in(model) if shim.name != "segmenter"]
-            total += sum(shim.network.count_parameters() for shim in shims)
-            for node in model.walk():
-                names = filter(node.has_param, node.param_names)
-                total += sum(node.get_param(name).size for name in names)
+    for _, _, model in whole_models(nlp):
+        shims = [shim for shim in shims_in(model) if shim.name != "segmenter"]
+        total += sum(shim.network.count_parameters() for shim in shims)
+        for node in model.walk():
+            names = filter(node.has_param, node.param_names)
+            total += sum(node.get_param(name).size for name in names)
     return total
 
 

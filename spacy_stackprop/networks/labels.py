@@ -57,14 +57,10 @@ class LabelLayer(Growing):
         """Cross-entropy, summed over the words that have a label."""
         if not any(labels):
             return torch.zeros(())
-        return cross_entropy(self(inputs), self.find(labels))
-
-
-def cross_entropy(scores: Tensor, targets: Ints) -> Tensor:
-    """Summed over the targets that are not MISSING."""
-    return nn.functional.cross_entropy(
-        scores, torch.from_numpy(targets), ignore_index=MISSING, reduction="sum"
-    )
+        targets = torch.from_numpy(self.find(labels))
+        return nn.functional.cross_entropy(
+            self(inputs), targets, ignore_index=MISSING, reduction="sum"
+        )
 
 
 def choice_loss(scores: Tensor, among: Bools, best: Bools) -> Tensor:

@@ -214,3 +214,10 @@ def _batches(docs: Iterable[Doc], size: int) -> Iterator[Sequence[Doc]]:
             batch, tokens = [], 0
     if batch:
         yield batch
+
+
+def whole_models(nlp: Language) -> Iterator[tuple[str, Any, Model]]:
+    """Each pipe that has weights, after its name and before the model with them all."""
+    for name, pipe in nlp.pipeline:
+        if isinstance(model := getattr(pipe, "model", None), Model):
+            yield name, pipe, pipe.stack if isinstance(pipe, StackPipe) else model
