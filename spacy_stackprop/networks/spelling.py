@@ -63,6 +63,11 @@ def _features(text: str) -> tuple[str, ...]:
     )
 
 
+def forget_features() -> None:
+    """Empty the one cache that outlives a pipeline, to time it from cold."""
+    _features.cache_clear()
+
+
 def few_features(text: str) -> tuple[str, ...]:
     """Form, shape and two suffixes."""
     return features(text)[:4]
