@@ -127,6 +127,8 @@ def test_conll_x(cli, saved, tmp_path):
     options = saved, tmp_path / "odd.conll"
     assert "UAS 66.67" in cli("evaluate", *options)
     assert "UAS 100.00" in cli("evaluate", *options, "--no-punctuation")
+    files = (tmp_path / n for n in ("in/dev.conllx", "odd.conll", "in/dev.conllx"))
+    assert "66.7" in cli("compare", *files)
 
 
 def test_later_roots_are_joined_on_request(cli, tmp_path):

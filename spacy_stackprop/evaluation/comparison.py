@@ -12,8 +12,9 @@ from ..arrays import Bools
 from ..layers.tokens import Tokens
 from ..pipeline.annotation import Annotation
 from ..pipeline.scoring import judge_arcs
-from ..treebank.conllu import Sentence, read_file
+from ..treebank.conllu import Sentence
 from ..treebank.docs import gold_doc
+from ..treebank.older import read_any
 
 
 def compare(
@@ -23,7 +24,7 @@ def compare(
 
     `p` is from a two-sided paired t-test on each sentence's count of right arcs.
     """
-    sentences = list(read_file(gold))
+    sentences = list(read_any(gold))
     if not sentences:
         raise ValueError(f"{gold} holds no sentences.")
     truth = _annotation(sentences)
@@ -57,7 +58,7 @@ def _annotation(sentences: list[Sentence]) -> Annotation:
 
 
 def _same_words(path: Path, gold: list[Sentence]) -> list[Sentence]:
-    sentences = list(read_file(path))
+    sentences = list(read_any(path))
     for ours, theirs in zip_longest(sentences, gold):
         if ours is None or theirs is None:
             raise ValueError(
