@@ -44,9 +44,10 @@ commands:
     outputs: [training/model-best]
 
   - name: evaluate
-    help: "Score the model on the test split"
+    help: "Score the model on the test split's words and on its text, and write a report"
     script:
       - "python -m spacy_stackprop evaluate training/model-best corpus/test.conllu -o training/scores.json"
+      - "python -m spacy_stackprop evaluate training/model-best corpus/test.conllu --raw --report training/report.html"
 
   - name: package
     help: "Build the wheel in packages/"

@@ -1,5 +1,9 @@
-# Changes to the papers' configs, which combine: --config zhang_weiss+pipeline+joint
+# Changes to the shipped configs, which combine: --config zhang_weiss+pipeline+joint
 # A key that starts with "model." is under components.stackprop_parser.
+
+transformer:
+  english:
+    model.tok2vec.name: FacebookAI/roberta-base
 
 zhang_weiss:
   # The same network with no tags at all.

@@ -32,6 +32,10 @@ def load_config(name: str, overrides: Mapping[str, Any] | None = None) -> Config
             f"The config '{name}' is neither a file nor one of: "
             f"{', '.join(sorted(shipped))}."
         )
+    return with_overrides(config, overrides)
+
+
+def with_overrides(config: Config, overrides: Mapping[str, Any] | None) -> Config:
     if not overrides:
         return config
     _refuse_unknown(overrides)

@@ -1,23 +1,90 @@
 """Reading text, and writing so that a stopped run leaves no half of a file."""
 
+import codecs
+import gzip
+import io
+import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, Any
+
+_UNFINISHED = ".unfinished"
+UTF8 = "UTF-8"
+# In characters. Only plain text may have longer lines.
+MAX_LINE = 5_000_000
+# What bytes that are not text turn into, and what UTF-16 looks like as UTF-8.
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
-def read_lines(path: Path | None) -> Iterator[str]:
-    """The lines of a UTF-8 file, or of standard input."""
-    source = path or sys.stdin.fileno()
+def name_of(path: Path | None) -> str:
+    return str(path or "The input")
+
+
+def line_error(source: str, line: int, cause: str) -> ValueError:
+    return ValueError(f"{source}, line {line}: {cause}")
+
+
+def plain_name(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
+
+
+def read_lines(
+    path: Path | None,
+    encoding: str = UTF8,
+    progress: Callable[[int], Any] | None = None,
+) -> Iterator[str]:
+    """The lines of a file or of standard input, with overlong ones in pieces.
+
+    `progress` is told of the file's bytes as they are read.
+    """
+    advice = f"this is not {encoding} text. Name its encoding with --encoding"
+    number, told, untold = 1, 0, 0
+    with ExitStack() as stack:
+        source = path or sys.stdin.fileno()
+        raw = stack.enter_context(open(source, "rb", closefd=path is not None))
+        data: Any = gzip.open(raw) if path and path != plain_name(path) else raw  # noqa: SIM115
+        text = io.TextIOWrapper(data, _codec(encoding), "surrogateescape")
+        try:
+            for line in iter(partial(text.readline, MAX_LINE + 1), ""):
+                if "\0" in line or (not line.isascii() and _NOT_TEXT.search(line)):
+                    raise line_error(name_of(path), number, advice)
+                number += line.endswith("\n")
+                untold += len(line)
+                if progress and untold > 2**15:
+                    place = raw.tell() if raw.seekable() else told + untold
+                    progress(place - told)
+                    told, untold = place, 0
+                # Files that were joined have a byte-order mark inside.
+                yield line.lstrip("\ufeff")
+        except UnicodeError:
+            raise line_error(name_of(path), number, advice) from None
+        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+            raise ValueError(f"{path} is not a whole gzip file: {error}") from None
+        if progress and raw.seekable():
+            progress(raw.tell() - told)
+
+
+def _codec(encoding: str) -> str:
     try:
-        with open(source, encoding="utf-8-sig", closefd=path is not None) as lines:
-            yield from lines
-    except UnicodeDecodeError:
-        name = path or "The input"
-        raise ValueError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
+        "".encode(encoding)
+        return codecs.lookup(encoding).name
+    except LookupError:
+        raise ValueError(f"--encoding '{encoding}' is not a known encoding.") from None
+
+
+def numbered(lines: Iterable[str], source: str) -> Iterator[tuple[int, str]]:
+    """For a format that needs its lines whole."""
+    for number, line in enumerate(lines, 1):
+        if len(line) >= MAX_LINE:
+            cause = f"the line is past the limit of {MAX_LINE:,} characters"
+            raise line_error(source, number, cause)
+        yield number, line
 
 
 @contextmanager
@@ -28,7 +95,9 @@ def replacing(path: Path) -> Iterator[Path]:
         return
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = Path(tempfile.mkdtemp(prefix=f".{path.name}.", dir=path.parent))
+    scratch = Path(
+        tempfile.mkdtemp(_UNFINISHED, f".{path.name[:50]}.", dir=path.parent)
+    )
     try:
         yield (new := scratch / "new")
         if path.is_dir() and new.is_dir():
@@ -38,15 +107,25 @@ def replacing(path: Path) -> Iterator[Path]:
         shutil.rmtree(scratch)
 
 
+def remove_unfinished(folder: Path) -> None:
+    """What `replacing` left there in processes that were killed."""
+    for scratch in folder.glob(f".*{_UNFINISHED}"):
+        shutil.rmtree(scratch)
+
+
 @contextmanager
-def writing(path: Path | None) -> Iterator[BinaryIO]:
+def writing(path: Path | None) -> Iterator[IO[bytes] | gzip.GzipFile]:
     """A file that is `replacing` the one at `path`, or standard output."""
     if path is None:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
     else:
         with replacing(path) as new, new.open("wb") as file:
-            yield file
+            if path == plain_name(path):
+                yield file
+            else:
+                with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
+                    yield packed
 
 
 @contextmanager

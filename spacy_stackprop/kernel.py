@@ -19,17 +19,27 @@ def kernel(function: Function) -> Function:
     return _compile(function, _FAST_MATH)
 
 
+def lean_kernel(function: Function) -> Function:
+    """A kernel that makes no arrays, and so need not count references to them.
+
+    In a small function that is called in a loop, counting takes most of the time.
+    """
+    return _compile(function, _FAST_MATH, _nrt=False)
+
+
 def summing_kernel(function: Function) -> Function:
-    """A kernel that may reorder float arithmetic, so that its sums vectorise.
+    """A lean kernel that may reorder float arithmetic, so that its sums vectorise.
 
     Each copy of a loop may get its own order. For results not to depend on the
     batch, such a kernel must handle one item a call.
     """
-    return _compile(function, _FAST_MATH | {"reassoc"})
+    return _compile(function, _FAST_MATH | {"reassoc"}, _nrt=False)
 
 
-def _compile(function: Function, fastmath: set[str]) -> Function:
+def _compile(function: Function, fastmath: set[str], **options: bool) -> Function:
     try:
-        return numba.njit(cache=True, fastmath=fastmath, **_OPTIONS)(function)
+        return numba.njit(cache=True, fastmath=fastmath, **_OPTIONS, **options)(
+            function
+        )
     except RuntimeError:  # numba found no folder that it may write to
-        return numba.njit(fastmath=fastmath, **_OPTIONS)(function)
+        return numba.njit(fastmath=fastmath, **_OPTIONS, **options)(function)

@@ -3,16 +3,17 @@ from functools import cache
 
 import pytest
 import torch
-from helpers import build, fit
+from helpers import build, contracting, fit
 
 from spacy_stackprop.cli import main
+from spacy_stackprop.treebank.corpus import read_examples
 
 torch.set_num_threads(1)
 
 
 @cache
 def trained_pipeline(kind):
-    return fit(build(kind), epochs=25, drop=0.1)
+    return fit(build(kind, learned=kind == "embedded"), epochs=25, drop=0.1)
 
 
 @pytest.fixture
@@ -31,6 +32,20 @@ def saved(tmp_path_factory):
     path = tmp_path_factory.mktemp("model")
     trained_pipeline("embedded").to_disk(path)
     return path
+
+
+@pytest.fixture(scope="session")
+def contractions(tmp_path_factory):
+    path = tmp_path_factory.mktemp("treebank") / "pt.conllu"
+    path.write_text(contracting(), encoding="utf-8")
+    return path
+
+
+@pytest.fixture(scope="session")
+def contracted(contractions):
+    """A pipeline that knows multiword tokens."""
+    nlp = build(learned=True)
+    return fit(nlp, read_examples(nlp.vocab, contractions), epochs=40)
 
 
 @pytest.fixture

@@ -15,6 +15,7 @@ from thinc.api import fix_random_seed
 from spacy_stackprop.config import load_config
 from spacy_stackprop.layers.soap import create_soap
 from spacy_stackprop.treebank.batching import batch_by_length
+from spacy_stackprop.treebank.conllu import read
 from spacy_stackprop.treebank.corpus import read_examples
 
 ROOT = Path(__file__).parent.parent
@@ -23,6 +24,7 @@ TRAIN, DEV, TEST = (
     SAMPLE / f"en_sample-ud-{s}.conllu" for s in ("train", "dev", "test")
 )
 
+TOKENIZER = {"@tokenizers": "stackprop.Tokenizer.v1"}
 ENCODER = {"width": 64, "embed_width": 32, "depth": 2}
 LISTENER = {"@architectures": "spacy.Tok2VecListener.v1", "width": 64, "upstream": "*"}
 STOCK = {
@@ -52,14 +54,14 @@ def shrink(section, settings):
             section[key] = settings.get(key, value)
 
 
-def build(kind="embedded", **settings):
+def build(kind="embedded", learned=False, **settings):
     """An arrangement of the default model, or one of the papers' configs, but small."""
     fix_random_seed(0)
     if kind not in ("embedded", "listening", "stock"):
         config = load_config(kind)
         shrink(config["components"], {"width": 64, "hidden_width": 64, **settings})
         return spacy.util.load_model_from_config(config, auto_fill=True)
-    nlp = spacy.blank("en")
+    nlp = spacy.blank("en", config={"nlp": {"tokenizer": TOKENIZER}} if learned else {})
     if kind == "listening":
         nlp.add_pipe("stackprop_tagger", config={"model": ENCODER})
         model = {"tok2vec": LISTENER, "tagger": None}
@@ -125,3 +127,44 @@ def rows(text):
         is_row = fields and not line.startswith("#")
         lines.append("\t".join(fields + ["_"] * (10 - len(fields))) if is_row else line)
     return "\n".join(lines) + "\n\n"
+
+
+def sentences(output):
+    return list(read(output.split("\n"), "output"))
+
+
+def validate(output, folder):
+    """Checks CoNLL-U at the UD validator's level 2, and returns its file."""
+    (path := folder / "checked.conllu").write_bytes(output.encode())
+    result = run("udtools.cli", "--lang", "ud", "--level", 2, path)
+    assert "PASSED" in result.stdout + result.stderr, result.stdout + result.stderr
+    return path
+
+
+def contracting(count=60):
+    """CoNLL-U in Portuguese, with each kind of multiword token."""
+    rng, blocks = random.Random(0), []
+    for number in range(count):
+        stem = rng.choice(["fal", "cant", "jant", "toc", "dan", "mor"])
+        noun = rng.choice(["rio", "mar", "campo", "porto"])
+        token, first, second, noun = rng.choice(
+            [
+                ("do", "de", "o", noun),
+                ("pelo", "por", "o", noun),
+                ("à", "a", "a", "praia"),
+            ]
+        )
+        lines = f"""
+            # sent_id = {number}
+            # text = {stem.title()}a-se {token} {noun}.
+            1-2 {stem.title()}a-se
+            1 {stem.title()}a {stem}ar VERB _ Mood=Ind 0 root
+            2 se se PRON _ _ 1 expl
+            3-4 {token}
+            3 {first} {first} ADP _ _ 5 case
+            4 {second} o DET _ Definite=Def 5 det
+            5 {noun} {noun} NOUN _ _ 1 obl _ SpaceAfter=No
+            6 . . PUNCT _ _ 1 punct
+        """
+        blocks.append(rows(lines))
+    return "".join(blocks)

@@ -1,21 +1,16 @@
-"""`stackprop train`, `parse`, `evaluate` and `package`."""
+"""`stackprop train`, `evaluate`, `shrink` and `package`."""
 
 import json
 import zipfile
 
 import pytest
 import spacy
-from helpers import SAMPLE, SMALL, TEST, rows, run
+from helpers import SAMPLE, SMALL, TEST, analysis, paragraphs, run
+from thinc.compat import has_gpu
 
 from spacy_stackprop.cli import checkpoint
-from spacy_stackprop.treebank import text as plain_text
-from spacy_stackprop.treebank.conllu import read
 
 BRIEFLY = [*SMALL, "--training.max_steps", 12, "--training.eval_frequency", 4]
-
-
-def sentences(output):
-    return list(read(output.split("\n"), "output"))
 
 
 def test_a_resumed_run_ends_with_the_same_weights(cli, tmp_path, monkeypatch):
@@ -87,76 +82,6 @@ def test_the_wheel_carries_its_requirement_licence_and_scores(cli, tmp_path):
     assert not any(str(tmp_path).encode() in data for data in files.values())
 
 
-GOLD = rows("""
-    # sent_id = a
-    # note = kept
-    1-2 We've _ _ _ _ _ _ _ Gloss=x
-    1 We lemma X TAG Feat=Mine 2 mine 2:mine
-    2 've lemma X TAG Feat=Mine 1 mine 1:mine
-    2.1 gone
-    3 left lemma X TAG _ 99 mine _ SpaceAfter=No|Other=1
-    4 . lemma bad TAG _ 0 root
-    5 Then
-    6 we
-    7 ate
-""")
-
-
-def test_conllu_keeps_its_words_and_none_of_its_annotation(cli, saved, tmp_path):
-    (gold := tmp_path / "gold.conllu").write_text(GOLD)
-    (bare := tmp_path / "bare.txt").write_text(
-        "".join(
-            "\t".join([*line.split("\t")[:2], *"_" * 7, line.split("\t")[-1]])
-            if "\t" in line
-            else line
-            for line in GOLD.splitlines(keepends=True)
-        )
-    )
-    output = cli("parse", "--model", saved, gold)
-    assert output == cli("parse", "--model", saved, bare)
-    (parsed,), (original,) = sentences(output), sentences(GOLD)
-    assert parsed.comments == original.comments and "2.1" not in output
-    for row, before in zip(parsed.rows, original.rows, strict=True):
-        assert (row.id, row.form, row.deps, row.misc) == (*before[:2], "_", before.misc)
-    assert [row.deprel for row in parsed.words].count("root") == 1
-
-
-def test_text_from_standard_input_becomes_valid_conllu(saved, tmp_path):
-    text = "\ufeffThe dog slept\r\nin the cafe\u0301.  We\u2028left.\r\n"
-    text += " \r\n# not a\tcomment"
-    result = run("spacy_stackprop", "parse", "--model", saved, input=text)
-    comments = [sentence.comments for sentence in sentences(result.stdout)]
-    assert comments[0] == [
-        "# newpar",
-        "# sent_id = 1",
-        "# text = The dog slept in the café.",
-    ]
-    assert comments[2] == ["# newpar", "# sent_id = 3", "# text = # not a comment"]
-    (tmp_path / "out.conllu").write_text(result.stdout, encoding="utf-8")
-    result = run("udtools.cli", "--lang", "en", "--level", 2, tmp_path / "out.conllu")
-    assert "PASSED" in result.stdout + result.stderr
-
-
-def test_a_paragraph_without_end_is_cut_after_sentences(monkeypatch):
-    monkeypatch.setattr(plain_text, "_LONG", 5)
-    lines = ["one two", "three.", "four.", "", "five"]
-    found = list(plain_text.paragraphs(lines))
-    assert found == [("one two three.", True), ("four.", False), ("five", True)]
-
-
-def test_a_failed_parse_leaves_the_output_and_the_input_alone(cli, saved, tmp_path):
-    source, output = tmp_path / "in.conllu", tmp_path / "out.conllu"
-    source.write_text(GOLD * 600 + "broken")
-    output.write_text("earlier")
-    assert "line 7201" in cli(
-        "parse", "--model", saved, source, "-o", output, fails=True
-    )
-    assert "is the input" in cli(
-        "parse", "--model", saved, source, "-o", source, fails=True
-    )
-    assert output.read_text() == "earlier" and len(list(tmp_path.iterdir())) == 2
-
-
 def test_missing_files_and_models(cli, saved, tmp_path):
     assert "nowhere.txt" in cli("parse", "--model", saved, "nowhere.txt", fails=True)
     assert "Can't find model" in cli("evaluate", "nowhere", TEST, fails=True)
@@ -166,11 +91,42 @@ def test_missing_files_and_models(cli, saved, tmp_path):
     )
 
 
-def test_word2vec_vectors_reach_the_encoder(cli, tmp_path):
+@pytest.mark.parametrize("config", ["default", "zhang_weiss"])
+def test_word2vec_vectors_reach_the_encoder(cli, tmp_path, config):
     (tmp_path / "words.txt").write_text("2 3\nthe 1 0 0\nzorp 0 1 0\n")
     run("spacy", "init", "vectors", "en", "words.txt", "v", cwd=tmp_path, check=True)
-    options = "--config", "zhang_weiss", "--training.max_steps", 2
+    options = "--config", config, "--training.max_steps", 2
     cli("train", SAMPLE, tmp_path, *options, "--paths.vectors", tmp_path / "v")
     nlp = spacy.load(tmp_path / "model-best")
     encoder = nlp.config["components"]["stackprop_parser"]["model"]["tok2vec"]
     assert encoder["pretrained_width"] == 3 and nlp("zorp")[0].vector[1] == 1
+    tok2vec = nlp.get_pipe("stackprop_parser").model.get_ref("tok2vec")
+    zorp, zarp = tok2vec.predict([nlp.make_doc("zorp"), nlp.make_doc("zarp")])
+    assert abs(zorp - zarp).max() > 1e-3
+
+
+def test_a_shrunk_model_is_smaller_and_parses_much_the_same(cli, saved, tmp_path):
+    cli("shrink", saved, small := tmp_path / "small")
+    sizes = [(m / "stackprop_parser/model").stat().st_size for m in (saved, small)]
+    assert sizes[1] < 0.55 * sizes[0]
+    assert "council" not in (small / "vocab/strings.json").read_text()
+    before, after = (
+        [word for doc in spacy.load(m).pipe(paragraphs(20)) for word in analysis(doc)]
+        for m in (saved, small)
+    )
+    assert sum(a == b for a, b in zip(before, after, strict=True)) > 0.98 * len(before)
+    assert "another for the copy" in cli("shrink", saved, saved, fails=True)
+
+
+def test_a_treebank_in_another_encoding(cli, saved, tmp_path):
+    text = TEST.read_text(encoding="utf-8").replace("dog", "dög")
+    (path := tmp_path / "a.conllu").write_text(text, encoding="utf-16")
+    for command in ("convert", path, tmp_path / "out"), ("evaluate", saved, path):
+        assert "--encoding" in cli(*command, fails=True)
+        assert cli(*command, "--encoding", "utf-16")
+
+
+def test_a_gpu_that_is_not_there_is_an_error(cli, saved):
+    if has_gpu:
+        pytest.skip("there is one")
+    assert "GPU" in cli("evaluate", saved, TEST, "--gpu-id", 0, fails=True)

@@ -7,7 +7,8 @@ import spacy
 from helpers import TRAIN, rows, setting
 
 from spacy_stackprop.treebank.conllu import read_file
-from spacy_stackprop.treebank.docs import annotate, gold_doc, plain_doc
+from spacy_stackprop.treebank.docs import gold_doc, plain_doc
+from spacy_stackprop.treebank.export import annotate
 
 VOCAB = spacy.blank("xx").vocab
 CLEAN = rows("""
@@ -86,7 +87,7 @@ def test_errors_name_the_file_the_line_and_the_cause(read, old, new, message):
 
 @pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
 def test_other_encodings_are_refused(read, encoding):
-    with pytest.raises(ValueError, match="not UTF-8"):
+    with pytest.raises(ValueError, match=r"not UTF-8.*--encoding"):
         read(CLEAN.replace("Rio", "São"), encoding)
 
 
@@ -108,7 +109,7 @@ def test_underscores_are_missing_values(read):
 
 def check_round_trip(path, limit=300):
     for _, sentence in zip(range(limit), read_file(path), strict=False):
-        written = annotate(sentence, gold_doc(VOCAB, sentence))
+        written = annotate([sentence], [gold_doc(VOCAB, sentence)])[0]
         assert [row[:8] for row in written.words] == [row[:8] for row in sentence.words]
 
 

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 import pytest
 import torch
-from spacy.strings import StringStore
+from spacy.strings import get_string_id
 
 from spacy_stackprop.networks import segmenter, spelling, type_cache
 from spacy_stackprop.networks.base import Network
@@ -31,9 +31,15 @@ from spacy_stackprop.networks.window import WindowEncoder
 from spacy_stackprop.networks.words import Words
 
 
+class Strings(dict):
+    def many(self, keys):
+        return [self[key] for key in keys.tolist()]
+
+
 def words_of(*sentences):
-    strings = StringStore()
-    keys = [strings.add(word) for sentence in sentences for word in sentence.split()]
+    texts = " ".join(sentences).split()
+    keys = list(map(get_string_id, texts))
+    strings = Strings(zip(keys, texts, strict=True))
     lengths = [len(sentence.split()) for sentence in sentences]
     return Words(np.array(keys, np.uint64), np.array(lengths), strings)
 
@@ -155,7 +161,7 @@ def test_frozen_parser_gives_the_tree_that_the_module_was_trained_on():
         optimizer.zero_grad()
         parser(vectors, gold).backward()
         optimizer.step()
-    heads, columns = parser.freeze()(vectors.numpy(), gold.lengths, None)
+    heads, columns, *_ = parser.freeze()(vectors.numpy(), gold.lengths, None)
     assert heads.tolist() == gold.heads.tolist()
     assert columns["dep"][[0, 1, 3, 4]].tolist() == [0, 1, 2, 0]
 
@@ -183,7 +189,7 @@ def test_the_kernel_chooses_what_torch_scores_highest(design, monkeypatch):
     )
     vectors = torch.randn(24, 8, generator=torch.manual_seed(0)) * 2
     monkeypatch.setattr(standard, "_TABLE_SIZE", 1000)
-    heads, columns = scrambled(parser).freeze()(vectors.numpy(), lengths, None)
+    heads, columns, *_ = scrambled(parser).freeze()(vectors.numpy(), lengths, None)
     layers = parser.label_layers()
     names = {
         n: [layers[n].labels[i] for i in numbers] for n, numbers in columns.items()
@@ -242,7 +248,7 @@ def test_the_type_cache_is_bounded_and_stays_right(monkeypatch):
     cache = type_cache.TypeCache(
         lambda words: np.float32(words.texts()), np.float32([-1])
     )
-    strings = {key: str(key) for key in range(1000)}
+    strings = Strings({key: str(key) for key in range(1000)})
     results = []
     for start in range(0, 900, 3):
         keys = np.arange(start, start + 7, dtype=np.uint64)

@@ -1,6 +1,7 @@
 """Saving, copying and running in other processes."""
 
 import gc
+import os
 import pickle
 import subprocess
 import sys
@@ -10,7 +11,9 @@ import pytest
 import spacy
 import srsly
 from helpers import ROOT, analysis, build, fit, paragraphs
+from numba.core.codegen import get_host_cpu_features
 
+from spacy_stackprop import to_conllu
 from spacy_stackprop.layers.shim import shim_of
 from spacy_stackprop.layers.stack import parts_of
 
@@ -72,8 +75,12 @@ def test_models_of_every_format_parse_as_they_did(folder):
         spacy.util.load_config(folder / "config.cfg")
     )
     nlp.get_pipe("stackprop_parser").from_disk(folder)
+    if (folder / "tokenizer").exists():
+        nlp.tokenizer.from_disk(folder / "tokenizer")
     expected = srsly.read_json(folder / "parse.json")
     assert list(map(list, analysis(nlp(expected["text"])))) == expected["analysis"]
+    if "conllu" in expected:
+        assert to_conllu(nlp(expected["text"])) == expected["conllu"]
 
 
 def test_a_later_format_is_refused(trained):
@@ -140,6 +147,31 @@ def test_spawn_with_no_import_of_ours(saved):
     command = [sys.executable, "-c", IN_SPAWNED_PROCESSES, saved, *TEXTS]
     result = subprocess.run(command, capture_output=True, text=True, timeout=200)
     assert result.returncode == 0, result.stderr
+
+
+WITH_AVX2 = """
+import sys, spacy, spacy_stackprop
+from spacy_stackprop.networks import matmul
+assert matmul._ABREAST == 1
+print(spacy_stackprop.to_conllu(spacy.load(sys.argv[1])(sys.argv[2])), end="")
+"""
+
+
+def test_the_same_parses_with_the_instruction_set_capped_at_avx2(
+    saved, trained, tmp_path
+):
+    if "+avx2" not in get_host_cpu_features():
+        pytest.skip("this CPU has no AVX2")
+    capped = {
+        "NUMBA_CPU_NAME": "haswell",
+        "NUMBA_CPU_FEATURES": "+avx,+avx2,+fma",
+        "NUMBA_CACHE_DIR": str(tmp_path),
+    }
+    command = [sys.executable, "-c", WITH_AVX2, saved, text := " ".join(TEXTS)]
+    result = subprocess.run(
+        command, capture_output=True, text=True, env=os.environ | capped
+    )
+    assert result.stdout == to_conllu(trained(text)), result.stderr
 
 
 def test_other_pipelines_do_not_pay_for_numba():

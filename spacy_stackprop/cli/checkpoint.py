@@ -1,7 +1,7 @@
 """All that a stopped run needs to go on as if it had not stopped, in one file."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,8 @@ class Progress:
     step: int = 0
     best_step: int = 0
     best_score: float = -1.0
+    # The dev scores at each evaluation.
+    curve: list[dict[str, Any]] = field(default_factory=list)
 
 
 def read_progress(path: Path) -> Progress:

@@ -1,14 +1,13 @@
-"""The commands that go from a treebank to a wheel, and that use a model."""
+"""The commands that go from a treebank to a wheel."""
 
-import json
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-from ..files import writing
+from ..files import UTF8, writing
+from ..formats.names import InputFormat
 from ..treebank.download import RELEASE
 from ..treebank.download import fetch as fetch_treebank
 from ..treebank.folder import Treebank
@@ -18,23 +17,23 @@ from .options import (
     MODEL_HELP,
     WITH_SETTINGS,
     Downloads,
-    Json,
+    Encoding,
+    Format,
+    GpuId,
     Lang,
     Output,
-    Punctuation,
+    Processes,
     Release,
+    TextKey,
     TreebankName,
-    WholeLabels,
     read_settings,
 )
 
 app = typer.Typer()
-
-
-class InputFormat(StrEnum):
-    auto = "auto"
-    text = "text"
-    conllu = "conllu"
+Resume = Annotated[bool, Option("--resume", help="Go on from a stopped run.")]
+Overwrite = Annotated[
+    bool, Option("--overwrite", help="Replace an earlier run that is not resumed.")
+]
 
 
 @app.command()
@@ -60,11 +59,13 @@ def convert(
     ] = False,
     release: Release = RELEASE,
     downloads: Downloads = DOWNLOADS,
+    encoding: Encoding = UTF8,
 ) -> None:
     """Check a treebank, and write train, dev and test as .spacy and .conllu."""
     from .training import make_corpus
 
-    make_corpus(fetch_treebank(treebank, downloads, release), out, lang, join_roots)
+    folder = fetch_treebank(treebank, downloads, release)
+    make_corpus(Treebank.open(folder, encoding), out, lang, join_roots)
 
 
 @app.command(context_settings=WITH_SETTINGS)
@@ -87,70 +88,113 @@ def train(
     treebank: TreebankName,
     out: Annotated[Path, Argument(help="The folder for model-best.")],
     config: Annotated[str | None, Option(help=CONFIG_HELP)] = None,
-    resume: Annotated[
-        bool, Option("--resume", help="Go on from a stopped run.")
-    ] = False,
-    overwrite: Annotated[
-        bool, Option("--overwrite", help="Replace an earlier run that is not resumed.")
-    ] = False,
+    resume: Resume = False,
+    overwrite: Overwrite = False,
     lang: Lang = None,
     release: Release = RELEASE,
     downloads: Downloads = DOWNLOADS,
+    encoding: Encoding = UTF8,
+    gpu_id: GpuId = -1,
 ) -> None:
     """Train a parser. After OUT, change any setting with --section.key value."""
+    from .models import use_gpu
     from .training import train as run
 
     overrides = read_settings(context, treebank, out)
     folder = fetch_treebank(treebank, downloads, release)
-    run(folder, out, config, overrides, lang=lang, resume=resume, overwrite=overwrite)
-
-
-@app.command()
-def parse(
-    model: Annotated[str, Option("--model", "-m", help=MODEL_HELP)],
-    file: Annotated[
-        Path | None, Argument(help="Plain text or CoNLL-U. Default: standard input.")
-    ] = None,
-    output: Output = None,
-    input_format: Annotated[
-        InputFormat, Option(help="auto goes by the suffix and the first line of data.")
-    ] = InputFormat.auto,
-) -> None:
-    """Parse text, or the words of a CoNLL-U file, and write CoNLL-U."""
-    from .parsing import load, parse_file
-
-    file, output = (None if path == Path("-") else path for path in (file, output))
-    parse_file(load(model), file, output, input_format.value)
-
-
-@app.command()
-def evaluate(
-    model: Annotated[str, Argument(help=MODEL_HELP)],
-    gold: Annotated[Path, Argument(help="A CoNLL-U file.")],
-    as_json: Json = False,
-    whole_labels: WholeLabels = False,
-    punctuation: Punctuation = True,
-    gold_tags: Annotated[
-        bool, Option("--gold-tags", help="Give the model the file's tags.")
-    ] = False,
-    output: Annotated[
-        Path | None, Option("--output", "-o", help="Also write the JSON to this file.")
-    ] = None,
-) -> None:
-    """Score a pipeline on gold words and sentences, as CoNLL 2018 does."""
-    from ..evaluation import gold_words
-    from .parsing import load, protect
-
-    protect(gold, output)
-    examples = gold_words.predict(load(model), gold, gold_tags=gold_tags)
-    scores = gold_words.assess(
-        examples, whole_labels=whole_labels, punctuation=punctuation
+    use_gpu(gpu_id)
+    run(
+        folder,
+        out,
+        config,
+        overrides,
+        lang=lang,
+        encoding=encoding,
+        resume=resume,
+        overwrite=overwrite,
     )
-    text = json.dumps(scores, indent=2)
-    if output is not None:
-        with writing(output) as file:
-            file.write(f"{text}\n".encode())
-    print(text if as_json else gold_words.summarise(scores))
+
+
+@app.command(context_settings=WITH_SETTINGS)
+def distill(
+    context: typer.Context,
+    teacher: Annotated[str, Argument(help=MODEL_HELP)],
+    text: Annotated[Path, Argument(help="A file or a folder, as for `parse`.")],
+    treebank: TreebankName,
+    out: Annotated[Path, Argument(help="The folder for the student's model-best.")],
+    config: Annotated[str | None, Option(help=CONFIG_HELP)] = None,
+    max_words: Annotated[
+        int | None, Option(min=1, help="Label about this many. Default: all.")
+    ] = None,
+    passes: Annotated[
+        float, Option(min=0.1, help="How often the student reads the text.")
+    ] = 6,
+    exclude: Annotated[
+        list[Path] | None,
+        Option(help="CoNLL-U whose sentences are kept out, as dev's and test's are."),
+    ] = None,
+    labels: Annotated[
+        Path | None,
+        Option(help="The folder for the teacher's parses. Default: OUT/labels."),
+    ] = None,
+    credits: Annotated[
+        Path | None,
+        Option(exists=True, dir_okay=False, help="A file to keep with the model."),
+    ] = None,
+    resume: Resume = False,
+    overwrite: Overwrite = False,
+    input_format: Format = InputFormat.auto,
+    encoding: Encoding = UTF8,
+    text_key: TextKey = "text",
+    n_process: Processes = 1,
+    gpu_id: GpuId = -1,
+    lang: Lang = None,
+    release: Release = RELEASE,
+    downloads: Downloads = DOWNLOADS,
+) -> None:
+    """Have TEACHER parse TEXT, and train a student on that and on TREEBANK."""
+    from .distilling import Distillation
+    from .parsing import Job
+    from .training import train as run
+
+    overrides = read_settings(context, teacher, text, treebank, out)
+    job = Job(
+        teacher, input_format, encoding=encoding, text_key=text_key, gpu_id=gpu_id
+    )
+    job.check(n_process)
+    course = Distillation(
+        job,
+        text,
+        out,
+        labels or out / "labels",
+        exclude or [],
+        credits,
+        max_words,
+        passes,
+        n_process,
+    )
+    folder = fetch_treebank(treebank, downloads, release)
+    run(
+        folder,
+        out,
+        config,
+        overrides,
+        lang=lang,
+        resume=resume,
+        overwrite=overwrite,
+        course=course,
+    )
+
+
+@app.command()
+def shrink(
+    model: Annotated[str, Argument(help=MODEL_HELP)],
+    out: Annotated[Path, Argument(help="The folder for the smaller copy.")],
+) -> None:
+    """Copy a model at about a third of its size, with rounded weights."""
+    from .packaging import shrink_model
+
+    shrink_model(model, out)
 
 
 @app.command()

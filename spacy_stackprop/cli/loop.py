@@ -2,21 +2,23 @@
 
 import random
 import shutil
-import sys
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 
+import srsly
 from spacy.language import Language
 from spacy.schemas import ConfigSchemaTraining
-from spacy.training import loop
+from spacy.training import Example, loop
 from spacy.util import registry, resolve_dot_names
 from tqdm import tqdm
 
 from ..evaluation.gold_words import as_percentages, summarise
 from ..files import replacing
+from ..pipeline.parser import StackpropParser
 from . import checkpoint
 from .checkpoint import Progress
+from .progress import progress_bar
 
 BEST = "model-best"
 CHECKPOINT = "checkpoint.safetensors"
@@ -29,9 +31,9 @@ class Run:
         self.nlp, self.out, self.documents = nlp, out, list(documents)
         self._resolve_settings()
         names = [self.settings["train_corpus"], self.settings["dev_corpus"]]
-        self.corpus, dev = resolve_dot_names(nlp.config.interpolate(), names)
+        self.corpus, self.dev = resolve_dot_names(nlp.config.interpolate(), names)
         self.evaluate = loop.create_evaluation_callback(
-            nlp, dev, self.settings["score_weights"]
+            nlp, self.dev, self.settings["score_weights"]
         )
         self.steps = self._count_steps()
         # Not by a variable, which spaCy leaves unresolved in `resume_training`.
@@ -80,14 +82,8 @@ class Run:
             annotating_components=settings["annotating_components"],
             before_update=settings["before_update"],
         )
-        bar = tqdm(
-            steps,
-            "Training",
-            self.steps,
-            initial=start,
-            unit="step",
-            mininterval=1 if sys.stderr.isatty() else 20,
-            smoothing=0.05,
+        bar = progress_bar(
+            "Training", self.steps, "step", iterable=steps, initial=start
         )
         with bar:
             for progress.step, _ in enumerate(bar, start + 1):
@@ -108,6 +104,9 @@ class Run:
         """Score the averaged weights on dev, and keep them if they are the best yet."""
         with self.nlp.use_params(self.optimizer.averages):
             score, scores = self.evaluate()
+            percentages = as_percentages(scores)  # type: ignore[arg-type]
+            progress.curve.append({"step": progress.step, **percentages})
+            self.nlp.meta["learning_curve"] = progress.curve
             if score >= progress.best_score:
                 progress.best_score, progress.best_step = score, progress.step
                 # Without those that are unweighted, or that had nothing to score.
@@ -118,9 +117,25 @@ class Run:
                     if weights.get(key) is not None
                 }
                 self._save_best()
-        tqdm.write(f"step {progress.step:>6}  dev {summarise(as_percentages(scores))}")  # type: ignore[arg-type]
+            else:
+                self._extend_curve(progress)
+        tqdm.write(f"step {progress.step:>6}  dev {summarise(percentages)}")
+
+    def _extend_curve(self, progress: Progress) -> None:
+        meta = srsly.read_json(path := self.out / BEST / "meta.json")
+        with replacing(path) as new:
+            srsly.write_json(new, meta | {"learning_curve": progress.curve})
+
+    def _calibrate(self) -> None:
+        for place, (_, pipe) in enumerate(self.nlp.pipeline):
+            if isinstance(pipe, StackpropParser) and pipe.can_calibrate:
+                examples = list(self.dev(self.nlp))
+                copies = (example.predicted.copy() for example in examples)
+                docs = self.nlp.pipe(copies, disable=self.nlp.pipe_names[place:])
+                pipe.calibrate(map(Example, docs, (e.reference for e in examples)))
 
     def _save_best(self) -> None:
+        self._calibrate()
         prepare = loop.create_before_to_disk_callback(self.settings["before_to_disk"])
         with replacing(self.out / BEST) as new:
             prepare(self.nlp).to_disk(new)

@@ -5,8 +5,10 @@ from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
+from ..formats.names import InputFormat
+
 DOWNLOADS = Path("treebanks")
-MODEL_HELP = "A pipeline's folder, or an installed package."
+MODEL_HELP = "A pipeline's folder, an installed package, or en for the bundled one."
 CONFIG_HELP = "A file, or a shipped config with any variants, such as yang+pipeline."
 # For a command that takes --section.key value.
 WITH_SETTINGS = {"allow_extra_args": True, "ignore_unknown_options": True}
@@ -21,6 +23,20 @@ Lang = Annotated[str | None, Option(help="The language, if the file names lack i
 Output = Annotated[
     Path | None, Option("--output", "-o", help="Default: standard output.")
 ]
+Encoding = Annotated[
+    str, Option(help="The input's encoding, such as cp1252 or utf-16.")
+]
+Format = Annotated[
+    InputFormat,
+    Option(
+        "--input-format",
+        help="lines and tokens have a sentence a line. auto is text, unless the suffix "
+        "or the first line of data says conllu or jsonl.",
+    ),
+]
+TextKey = Annotated[str, Option(help="The field with the text, in JSON Lines.")]
+Processes = Annotated[int, Option("--n-process", min=1, help="How many cores to use.")]
+GpuId = Annotated[int, Option(help="The GPU for a transformer, or -1 for none.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 WholeLabels = Annotated[
     bool, Option("--whole-labels", help="Compare subtypes too, such as nmod:poss.")

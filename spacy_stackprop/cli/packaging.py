@@ -1,4 +1,4 @@
-"""`stackprop package`: a wheel from a trained pipeline, with no network."""
+"""Making a trained pipeline ready to ship: a smaller copy, and a wheel."""
 
 import shutil
 import subprocess
@@ -8,13 +8,17 @@ from importlib.metadata import version as installed_version
 from pathlib import Path
 from typing import Any
 
+import spacy
 import srsly
 from packaging.version import Version
 from spacy.cli.package import package
 from spacy.util import load_config
 
 from ..evaluation.gold_words import METRICS, as_percentages, summarise
-from ..files import replacing
+from ..files import replacing, replacing_folder
+from ..layers.shim import shims_in
+from ..pipeline.base import whole_models
+from . import models
 
 _DISTRIBUTION = "spacy-stackprop"
 _SAMPLE = "UD_English-Sample"
@@ -58,23 +62,47 @@ def build_wheel(
         print("  spacy project run all . --vars.treebank UD_English-EWT")
 
 
+def shrink_model(model: str, out: Path) -> None:
+    """It also leaves out the list of training words that a vocabulary keeps."""
+    source, whole = models.locate(model), models.load(model)
+    if not source.is_dir() or out.resolve() in (
+        source.resolve(),
+        *source.resolve().parents,
+    ):
+        raise ValueError("Name a pipeline's folder, and another for the copy.")
+    needs_vocab = whole.vocab.vectors_length or whole.vocab.lookups.tables
+    nlp = whole if needs_vocab else spacy.load(source, exclude=["vocab"])
+    nlp.config["paths"] = dict.fromkeys(nlp.config["paths"])
+    for _, _, stack in whole_models(nlp):
+        for shim in shims_in(stack):
+            shim.is_small = True
+    with replacing_folder(out, "config.cfg") as new:
+        nlp.to_disk(new)
+        for document in source.iterdir():
+            if document.is_file() and not (new / document.name).exists():
+                shutil.copy(document, new)
+    size = sum(file.stat().st_size for file in out.rglob("*") if file.is_file())
+    print(f"Saved {out}, in {size / 1e6:.1f} MB.")
+
+
 def _meta(model: Path, scores_path: Path | None) -> dict[str, Any]:
     meta = srsly.read_json(model / "meta.json")
     meta.setdefault("performance", {})
     if scores_path is not None:
         scores = srsly.read_json(scores_path)
-        if not isinstance(scores, dict) or not METRICS.keys() <= scores.keys():
+        if not isinstance(scores, dict) or "LAS" not in scores:
             raise ValueError(
                 f"{scores_path} was not written by `stackprop evaluate -o`."
             )
         meta["performance"] = {
             key: scores[name] / 100
             for name, key in METRICS.items()
-            if scores[name] is not None
+            if scores.get(name) is not None
         }
-    method = (
-        f"Scores are for the {'test' if scores_path else 'dev'} split, on gold words."
-    )
+    split, start = "test" if scores_path else "dev", "on gold words"
+    if scores_path and "Tokens" in scores:
+        start = "from raw text"
+    method = f"Scores are for the {split} split, {start}."
     meta["notes"] = f"{method} {meta.get('notes', '')}".strip()
     # No upper bound: later versions read every earlier model.
     requirement = f"{_DISTRIBUTION}>={installed_version(_DISTRIBUTION)}"

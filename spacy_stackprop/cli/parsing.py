@@ -1,82 +1,120 @@
-"""`stackprop parse`: from a stream of text or CoNLL-U to a stream of CoNLL-U."""
+"""Parsing a stream of input into a stream of output, in one process or several."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain, count
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..files import read_lines, writing
-from ..treebank import conllu
-from ..treebank.conllu import Sentence
-from ..treebank.docs import annotate, plain_doc, sentences_of
-from ..treebank.text import paragraphs
+from ..files import UTF8, read_lines, writing
+from ..formats.inputs import Record, new_document, read_records
+from ..formats.names import InputFormat, OutputFormat
+from ..formats.outputs import OUTPUTS
+from . import models
 
-_BATCH = 256
-_MAX_LINE = 50_000_000  # characters; a line is parsed as one Doc
-_MAX_COMMENTS = 1000  # lines to look past for the first line of data
+_BATCH_WORDS = 4096
+# A vocabulary keeps every word that it meets, so the model is loaded anew past this.
+_MOST_LEXEMES = 150_000
 
-
-def load(model: str) -> Language:
-    """Also takes the folder that `train` wrote."""
-    best = Path(model) / "model-best"
-    return spacy.load(best if best.is_dir() else model)
+Progress = Callable[[int], Any]
 
 
-def protect(source: Path | None, output: Path | None) -> None:
-    if source and output and output.is_file() and output.samefile(source):
-        raise ValueError(f"{output} is the input. Name another file for the output.")
+@dataclass(frozen=True)
+class Job:
+    """All that decides what is written for an input."""
+
+    model: str
+    input_format: InputFormat = InputFormat.auto
+    output_format: OutputFormat = OutputFormat.conllu
+    encoding: str = UTF8
+    text_key: str = "text"
+    lemmas: bool = True
+    confidence: bool = False
+    gpu_id: int = -1
+    # Of the model's files, which a worker may have loaded before they changed.
+    digest: str = ""
+
+    def check(self, processes: int) -> None:
+        if self.gpu_id >= 0 and processes > 1:
+            raise ValueError("Processes cannot share a GPU. Leave out --n-process.")
 
 
-def parse_file(
-    nlp: Language, source: Path | None, output: Path | None, input_format: str
+_loaded: dict[Job, tuple[Language, int]] = {}
+_loading = threading.Lock()
+
+
+def pipeline(job: Job) -> Language:
+    """Loaded once in a process, and passed on to those that it forks."""
+    with _loading:
+        if job not in _loaded or len(_loaded[job][0].vocab) > _loaded[job][1]:
+            _loaded.clear()
+            nlp = models.load(job.model, job.gpu_id)
+            if not job.lemmas:
+                models.switch(nlp, "lemmas", False)
+            if job.confidence:
+                models.switch(nlp, "confidence", True)
+            nlp("Load the compiled code.")
+            _loaded[job] = nlp, len(nlp.vocab) + _MOST_LEXEMES
+        return _loaded[job][0]
+
+
+def forget_pipeline() -> None:
+    _loaded.clear()
+
+
+def parse_files(
+    job: Job,
+    sources: Sequence[Path | None],
+    output: Path | None,
+    progress: Progress | None = None,
+    spread: Callable[..., Iterable[Any]] = map,
 ) -> None:
-    protect(source, output)
-    lines: Iterator[str] = read_lines(source)
-    if input_format == "auto":
-        input_format, lines = _find_format(source, lines)
-    if input_format == "conllu":
-        sentences = _parse_words(nlp, conllu.read(lines, str(source or "The input")))
-    else:
-        sentences = _parse_text(nlp, lines)
+    """Into one output. `spread` is a `map`, which may use other processes."""
+    batches = (
+        batch
+        for source in sources
+        for batch in in_batches(records_of(job, source, len(sources) > 1, progress))
+    )
+    parts = spread(partial(parse_batch, job), batches)
     with writing(output) as file:
-        file.writelines(str(sentence).encode() for sentence in sentences)
+        file.writelines(OUTPUTS[job.output_format].join(parts))
 
 
-def read_inputs(nlp: Language, source: Path) -> Iterator[Doc]:
-    """A file's sentences if it is CoNLL-U, or else its paragraphs, not yet parsed."""
-    input_format, lines = _find_format(source, read_lines(source))
-    if input_format == "conllu":
-        return (plain_doc(nlp.vocab, s) for s in conllu.read(lines, str(source)))
-    return (nlp.make_doc(text) for text, _ in paragraphs(lines))
+def parse_batch(job: Job, records: Sequence[Record]) -> Any:
+    nlp = pipeline(job)
+    docs = list(nlp.pipe(record.to_doc(nlp) for record in records))
+    return OUTPUTS[job.output_format].render(records, docs)
 
 
-def _find_format(
-    source: Path | None, lines: Iterator[str]
-) -> tuple[str, Iterator[str]]:
-    if source is not None and source.suffix.lower() == ".conllu":
-        return "conllu", lines
-    seen = []
-    for line in lines:
-        seen.append(line)
-        if (line.strip() and not line.startswith("#")) or len(seen) > _MAX_COMMENTS:
-            break
-    return "conllu" if seen and conllu.is_row(seen[-1]) else "text", chain(seen, lines)
+def read_docs(nlp: Language, source: Path, encoding: str = UTF8) -> Iterator[Doc]:
+    """A file's sentences or paragraphs, not yet parsed."""
+    records = read_records(source, read_lines(source, encoding))
+    return (record.to_doc(nlp) for record in records)
 
 
-def _parse_words(nlp: Language, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
-    pairs = ((plain_doc(nlp.vocab, sentence), sentence) for sentence in sentences)
-    for doc, sentence in nlp.pipe(pairs, as_tuples=True, batch_size=_BATCH):
-        yield annotate(sentence, doc)
+def records_of(
+    job: Job, source: Path | None, named: bool = False, progress: Progress | None = None
+) -> Iterator[Record]:
+    lines = read_lines(source, job.encoding, progress)
+    for record in read_records(source, lines, job.input_format, job.text_key):
+        if named and not "".join(record.comments).startswith("# newdoc"):
+            record = record._replace(comments=(new_document(source), *record.comments))
+        named = False
+        yield record
 
 
-def _parse_text(nlp: Language, lines: Iterable[str]) -> Iterator[Sentence]:
-    nlp.max_length = _MAX_LINE
-    numbers = count(1)
-    for doc, begins in nlp.pipe(paragraphs(lines), as_tuples=True, batch_size=_BATCH):
-        for place, sentence in enumerate(sentences_of(doc)):
-            marks = ["# newpar"] if begins and place == 0 else []
-            sentence.comments[:0] = [*marks, f"# sent_id = {next(numbers)}"]
-            yield sentence
+def in_batches(
+    records: Iterable[Record], words: int = _BATCH_WORDS
+) -> Iterator[list[Record]]:
+    batch, size = [], 0
+    for record in records:
+        batch.append(record)
+        if (size := size + record.size) >= words:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

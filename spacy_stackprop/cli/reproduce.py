@@ -16,8 +16,9 @@ from ..evaluation import gold_words
 from ..files import replacing
 from ..tables import markdown
 from ..treebank.conllu import read_file
-from ..treebank.docs import annotate
 from ..treebank.download import fetch
+from ..treebank.export import annotate
+from ..treebank.folder import Treebank
 from .loop import BEST
 from .training import make_corpus, train
 
@@ -104,13 +105,13 @@ def _run(
     punctuation: bool,
 ) -> dict[str, Any]:
     corpus = folder / "corpus"
-    make_corpus(Path(treebank), corpus, None, join_roots=True)
+    make_corpus(Treebank.open(Path(treebank)), corpus, None, join_roots=True)
     train(corpus, folder, config, overrides, lang=None, resume=True, overwrite=False)
     nlp = spacy.load(folder / BEST)
     gold_tags = nlp.config["corpora"]["dev"].get("gold_tags", False)
     examples = gold_words.predict(nlp, corpus / "test.conllu", gold_tags=gold_tags)
-    pairs = zip(read_file(corpus / "test.conllu"), examples, strict=True)
-    parses = "".join(str(annotate(s, example.predicted)) for s, example in pairs)
+    sentences = list(read_file(corpus / "test.conllu"))
+    parses = "".join(map(str, annotate(sentences, [e.predicted for e in examples])))
     (folder / "test.conllu").write_text(parses, encoding="utf-8")
     return gold_words.assess(examples, whole_labels=True, punctuation=punctuation)
 

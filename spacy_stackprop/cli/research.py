@@ -8,12 +8,14 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from ..files import UTF8
 from ..tables import markdown
 from .options import (
     DOWNLOADS,
     MODEL_HELP,
     WITH_SETTINGS,
     Downloads,
+    Encoding,
     Json,
     Punctuation,
     WholeLabels,
@@ -63,12 +65,18 @@ def compare(
     whole_labels: WholeLabels = False,
     punctuation: Punctuation = True,
     as_json: Json = False,
+    encoding: Encoding = UTF8,
 ) -> None:
     """Test two parses' difference in LAS, and split it by the first's tag errors."""
     from ..evaluation import comparison
 
     result = comparison.compare(
-        gold, first, second, whole_labels=whole_labels, punctuation=punctuation
+        gold,
+        first,
+        second,
+        whole_labels=whole_labels,
+        punctuation=punctuation,
+        encoding=encoding,
     )
     if as_json:
         print(json.dumps(result, indent=2))
@@ -86,13 +94,15 @@ def neighbours(
     sentence: Annotated[str, Argument(help="The word's context.")],
     word: Annotated[str, Argument(help="A word of that sentence.")],
     count: Annotated[int, Option("--count", "-n", min=1)] = 3,
+    encoding: Encoding = UTF8,
 ) -> None:
     """Find the words in FILE that are nearest to WORD in the tagger's hidden layer."""
     from ..evaluation.neighbours import find_neighbours, in_context
-    from .parsing import load, read_inputs
+    from .models import load
+    from .parsing import read_docs
 
     nlp = load(model)
-    docs = read_inputs(nlp, file)
+    docs = read_docs(nlp, file, encoding)
     for cosine, token in find_neighbours(nlp, sentence, word, docs, count):
         print(f"{cosine:.3f}  {in_context(token)}")
 
@@ -101,14 +111,16 @@ def neighbours(
 def measure(
     file: Text,
     models: Annotated[list[str], Argument(help="Pipelines' folders, or packages.")],
+    encoding: Encoding = UTF8,
 ) -> None:
     """Count each model's parameters, and time it on FILE's words, taking turns."""
     from ..evaluation.cost import count_parameters, words_per_second
-    from .parsing import load, read_inputs
+    from .models import load
+    from .parsing import read_docs
 
     loaders = {model: partial(load, model) for model in models}
     rates = words_per_second(
-        loaders, lambda nlp: nlp.pipe(list(read_inputs(nlp, file)))
+        loaders, lambda nlp: nlp.pipe(list(read_docs(nlp, file, encoding)))
     )
     rows = ([m, count_parameters(load(m)), round(rate)] for m, rate in rates.items())
     print(markdown(["Model", "Parameters", "Words/s"], rows))

@@ -6,10 +6,13 @@ from typing import Any
 
 import srsly
 from spacy.cli._util import show_validation_error
+from spacy.language import Language
 from spacy.training.initialize import init_nlp
 from spacy.util import load_config_from_str, load_model
+from thinc.api import Config
 
-from ..config import apply_variant, load_config
+from ..config import apply_variant, load_config, with_overrides
+from ..files import UTF8
 from ..treebank.convert import DESCRIPTION, DOCUMENTS, convert
 from ..treebank.folder import Treebank
 from .checkpoint import Progress, read_progress
@@ -17,12 +20,26 @@ from .loop import BEST, CHECKPOINT, Run
 
 
 def make_corpus(
-    treebank: Path, out: Path, lang: str | None, join_roots: bool = False
+    treebank: Treebank, out: Path, lang: str | None, join_roots: bool = False
 ) -> dict[str, Any]:
-    description = convert(Treebank.open(treebank), out, lang, join_roots)
+    description = convert(treebank, out, lang, join_roots)
     sizes = ", ".join(f"{n:,} {split}" for split, n in description["words"].items())
     print(f"{description['name']}: {sizes} words", *description["notes"], sep="\n")
     return description
+
+
+class Course:
+    """What a run learns from: the treebank, unless a subclass adds to it."""
+
+    def prepare(self, corpus: Path) -> str:
+        """Make any further data, and return its digest."""
+        return ""
+
+    def adjust(self, config: Config, description: dict[str, Any]) -> None:
+        """Change the settings, before the user's own changes."""
+
+    def start(self, nlp: Language, out: Path, documents: list[Path]) -> Run:
+        return Run(nlp, out, documents)
 
 
 def train(
@@ -34,6 +51,8 @@ def train(
     lang: str | None,
     resume: bool,
     overwrite: bool,
+    encoding: str = UTF8,
+    course: Course | None = None,
 ) -> None:
     stopped, trained = (out / CHECKPOINT).exists(), (out / BEST).exists()
     if not overwrite and (stopped or trained):
@@ -46,7 +65,8 @@ def train(
                 f"{out} holds a run. Add {advice}--overwrite to replace it."
             )
     earlier = read_progress(out / CHECKPOINT) if resume and stopped else None
-    if earlier and config_name is None and not overrides:
+    repeats = earlier is not None and config_name is None and not overrides
+    if earlier and repeats:
         config = load_config_from_str(earlier.config)
     else:
         with show_validation_error(hint_fill=False):
@@ -58,8 +78,13 @@ def train(
         description["lang"] = lang or description["lang"]
     else:
         corpus = out / "corpus"
-        description = make_corpus(treebank, corpus, lang)
-    progress = Progress(config.to_str(interpolate=False), description["digest"])
+        description = make_corpus(Treebank.open(treebank, encoding), corpus, lang)
+    course = course or Course()
+    digest = description["digest"] + course.prepare(corpus)
+    if not repeats:
+        course.adjust(config, description)
+        config = with_overrides(config, overrides)
+    progress = Progress(config.to_str(interpolate=False), digest)
     if earlier and (earlier.config, earlier.digest) == (
         progress.config,
         progress.digest,
@@ -83,7 +108,7 @@ def train(
         nlp = init_nlp(config)
     nlp.meta.update(_meta(description))
     documents = [corpus / name for name in DOCUMENTS.values()]
-    run = Run(nlp, out, filter(Path.exists, documents))
+    run = course.start(nlp, out, list(filter(Path.exists, documents)))
     if not progress.step:
         (out / CHECKPOINT).unlink(missing_ok=True)
     run.train(progress)

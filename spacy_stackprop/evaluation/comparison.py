@@ -11,26 +11,33 @@ from spacy.vocab import Vocab
 from ..arrays import Bools
 from ..layers.tokens import Tokens
 from ..pipeline.annotation import Annotation
-from ..pipeline.scoring import judge_arcs
+from ..pipeline.scoring import Pairing
 from ..treebank.conllu import Sentence
 from ..treebank.docs import gold_doc
 from ..treebank.older import read_any
 
 
 def compare(
-    gold: Path, first: Path, second: Path, *, whole_labels: bool, punctuation: bool
+    gold: Path,
+    first: Path,
+    second: Path,
+    *,
+    whole_labels: bool,
+    punctuation: bool,
+    encoding: str,
 ) -> dict[str, Any]:
     """LAS on all words, and on those that `first` tags wrongly and rightly.
 
     `p` is from a two-sided paired t-test on each sentence's count of right arcs.
     """
-    sentences = list(read_any(gold))
+    sentences = list(read_any(gold, encoding))
     if not sentences:
         raise ValueError(f"{gold} holds no sentences.")
     truth = _annotation(sentences)
-    systems = [_annotation(_same_words(path, sentences)) for path in (first, second)]
-    same = np.arange(len(truth.heads))
-    arcs = [judge_arcs(s, truth, same, whole_labels, punctuation) for s in systems]
+    systems = [
+        _annotation(_same_words(path, sentences, encoding)) for path in (first, second)
+    ]
+    arcs = [Pairing(s, truth).arcs(whole_labels, punctuation) for s in systems]
     counted = arcs[0].has_label
 
     def scores(words: Bools) -> dict[str, Any]:
@@ -57,8 +64,8 @@ def _annotation(sentences: list[Sentence]) -> Annotation:
     return Annotation(Tokens([gold_doc(vocab, sentence) for sentence in sentences]))
 
 
-def _same_words(path: Path, gold: list[Sentence]) -> list[Sentence]:
-    sentences = list(read_any(path))
+def _same_words(path: Path, gold: list[Sentence], encoding: str) -> list[Sentence]:
+    sentences = list(read_any(path, encoding))
     for ours, theirs in zip_longest(sentences, gold):
         if ours is None or theirs is None:
             raise ValueError(

@@ -9,7 +9,6 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..layers.shim import shims_in
-from ..networks.spelling import forget_features
 from ..pipeline.base import whole_models
 
 # Sets up a run of a pipeline, and gives the Docs as they are parsed.
@@ -35,7 +34,6 @@ def words_per_second(
     rates: dict[str, list[float]] = {name: [] for name in loaders}
     for _ in range(rounds):
         for name, load in loaders.items():
-            forget_features()
             nlp = load()
             nlp("Warm up.")  # compiled code loads at the first parse
             docs = task(nlp)

@@ -5,6 +5,7 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.training import Example
 
+from ..files import UTF8
 from ..pipeline.scoring import score
 from ..treebank.corpus import read_examples
 
@@ -13,13 +14,16 @@ METRICS = {
     "UPOS": "pos_acc",
     "XPOS": "tag_acc",
     "Feats": "morph_acc",
+    "Lemmas": "lemma_acc",
     "UAS": "dep_uas",
     "LAS": "dep_las",
 }
 
 
-def predict(nlp: Language, gold: Path, *, gold_tags: bool = False) -> list[Example]:
-    examples = read_examples(nlp.vocab, gold, gold_tags)
+def predict(
+    nlp: Language, gold: Path, *, gold_tags: bool = False, encoding: str = UTF8
+) -> list[Example]:
+    examples = read_examples(nlp.vocab, gold, gold_tags, encoding)
     if not examples:
         raise ValueError(f"{gold} holds no sentences.")
     docs = nlp.pipe(example.predicted for example in examples)
@@ -42,7 +46,8 @@ def as_percentages(scores: dict[str, float | None]) -> dict[str, float | None]:
 
 
 def summarise(percentages: dict[str, float | None]) -> str:
-    values = ((name, percentages.get(name)) for name in METRICS)
+    """Without the counts, whose names are in small letters."""
+    values = ((name, value) for name, value in percentages.items() if name[0].isupper())
     return "  ".join(
         f"{name} {value:.2f}" for name, value in values if value is not None
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial, wraps
+from importlib.util import find_spec
 from typing import Any
 
 from thinc.api import Model
@@ -33,9 +34,17 @@ def build_stack(
     return stack(Parts(tok2vec, segmenter, tagger, parser))
 
 
-def build_bilstm_encoder(width: int, embed_width: int, depth: int) -> Model:
+def build_bilstm_encoder(
+    width: int,
+    embed_width: int,
+    depth: int,
+    min_count: int = 2,
+    pretrained_width: int = 0,
+) -> Model:
     """A tok2vec. `width` counts both directions."""
-    embed = partial(SumEmbedding, spelling.features, embed_width)
+    embed = partial(
+        SumEmbedding, spelling.features, embed_width, min_count, pretrained_width
+    )
     build = partial(BiLSTMEncoder, embed, width=width, depth=depth, residual=True)
     return as_tok2vec(build, width)
 
@@ -68,16 +77,33 @@ def build_word_encoder(width: int, pretrained_width: int = 0) -> Model:
     return as_tok2vec(build, width + pretrained_width)
 
 
+def build_transformer_encoder(name: str, rate_share: float, bfloat16: bool) -> Model:
+    """A tok2vec. `name` is a model on the Hugging Face hub, or its folder."""
+    if find_spec("spacy_transformers") is None:
+        raise ValueError(
+            "A transformer needs spacy-transformers. Install spacy-stackprop with its "
+            "extra: [transformers]."
+        )
+    from .transformer import transformer_encoder
+
+    return transformer_encoder(name, rate_share, bfloat16)
+
+
 def build_segmenter(width: int, hidden_width: int, window: int) -> Model:
     build = partial(Segmenter, width=width, hidden_width=hidden_width, window=window)
     return wrap("segmenter", build)
 
 
 def build_tagger(
-    hidden_width: int | None, pos_weight: float, tag_weight: float, morph_weight: float
+    hidden_width: int | None,
+    pos_weight: float,
+    tag_weight: float,
+    morph_weight: float,
+    lemma_weight: float = 0.0,
 ) -> Model:
     """A weight of 0 leaves that column out."""
-    weights = dict(zip(COLUMNS, (pos_weight, tag_weight, morph_weight), strict=True))
+    shares = pos_weight, tag_weight, morph_weight, lemma_weight
+    weights = dict(zip(COLUMNS, shares, strict=True))
     return wrap("tagger", partial(Tagger, hidden_width=hidden_width, weights=weights))
 
 

@@ -62,7 +62,7 @@ def encode_in_slices(
     tok2vec: Model, tokens: Tokens, words: Words
 ) -> Iterator[tuple[slice, Words, Floats]]:
     """For each slice of whole sentences: its place, its words and their vectors."""
-    slices = words.slices(SLICE_WORDS)
+    slices = words.slices(tok2vec.attrs.get("slice_words", SLICE_WORDS))
     if tok2vec.name == ENCODER_NAME:
         for place, part in slices:
             yield place, part, tok2vec.layers[0].predict((part,))
@@ -117,6 +117,9 @@ class _DocMaker:
         self.vocab = tokens.docs[0].vocab if tokens.docs else None
         blocks = [doc.to_array(_TOKEN_ATTRS) for doc in tokens.docs if len(doc)]
         self.attrs = np.concatenate(blocks)[tokens.word_tokens] if blocks else None
+        if self.attrs is not None:
+            # A word's own norm, and not that of its piece of a multiword token.
+            self.attrs[tokens.word_keys != tokens["orth"][tokens.word_tokens], 0] = 0
         self.gaps = tokens.word_gaps()
 
     def __call__(self, place: slice, words: Words) -> list[Doc]:

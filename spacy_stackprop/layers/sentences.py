@@ -23,17 +23,20 @@ def find_sentences(tokens: Tokens, segmenter: Model | None) -> Bools:
     wanted = tokens.words_after_blank_lines()
     if segmenter is not None and len(wanted):
         wanted |= segmenter.predict((tokens.words_by_doc(), tokens.word_gaps())) > 0
-    return _settle(preset, tokens.is_word, wanted)
+    if tokens.multiwords:
+        wanted[tokens.inner_words()] = False
+    return _settle(preset, tokens.is_word, tokens.word_tokens[wanted])
 
 
 @kernel
-def _settle(preset: Ints, is_word: Bools, wanted: Bools) -> Bools:
-    starts = preset == 1
-    word, has_words = 0, False
+def _settle(preset: Ints, is_word: Bools, wanted: Ints) -> Bools:
+    starts = np.zeros(len(preset), np.bool_)
+    for token in wanted:
+        starts[token] = True
+    has_words = False
     for token in range(len(preset)):
-        if is_word[token]:
-            starts[token] |= preset[token] == 0 and wanted[word] and has_words
-            word += 1
+        is_free = preset[token] == 0 and has_words
+        starts[token] = preset[token] == 1 or (starts[token] and is_free)
         has_words = is_word[token] or (has_words and not starts[token])
     return starts
 

@@ -10,19 +10,20 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-import safetensors.torch
 import srsly
 import torch
 from thinc.api import Model, NumpyOps, Optimizer, Shim
 
 from ..arrays import Floats
 from ..networks.base import Network, as_array
-
-FORMAT_VERSION = 1
+from . import storage
 
 
 class NetworkShim(Shim):
     """Trains the network in torch, and runs its frozen form for inference."""
+
+    # Whether to save it in less space, with its weights rounded.
+    is_small = False
 
     def __init__(self, name: str, build: Callable[..., Any]) -> None:
         super().__init__(None)
@@ -120,34 +121,20 @@ class NetworkShim(Shim):
             self.thaw()
 
     def to_bytes(self) -> bytes:
-        message: dict[str, Any] = {"format": FORMAT_VERSION}
+        message: dict[str, Any] = {"format": storage.FORMAT_VERSION}
         if self.is_initialized:
-            message["sizes"] = self.cfg
-            parts = self.network.growing_parts().items()
-            message["inventories"] = {name: part.export() for name, part in parts}
-            message["tensors"] = safetensors.torch.save(self.network.state_dict())
+            message |= {"sizes": self.cfg, **storage.dump(self.network, self.is_small)}
         return srsly.msgpack_dumps(message)
 
     def from_bytes(self, data: bytes) -> "NetworkShim":
         message = srsly.msgpack_loads(data)
-        if message.get("format") != FORMAT_VERSION:
-            raise ValueError(
-                f"This model has format version {message.get('format')}, and this "
-                f"spacy-stackprop reads version {FORMAT_VERSION}. Upgrade it."
-            )
+        storage.check_format(message)
         self._model = self._frozen = None
         if "tensors" in message:
             with torch.random.fork_rng(devices=[]):
-                self.initialize(**message["sizes"])
-            try:
-                for name, part in self.network.growing_parts().items():
-                    part.restore(message["inventories"][name])
-                self.network.load_state_dict(safetensors.torch.load(message["tensors"]))
-            except (KeyError, RuntimeError, safetensors.SafetensorError) as error:
-                self._model = None
-                raise ValueError(
-                    f"The saved weights are damaged or do not fit the config: {error}"
-                ) from None
+                network = self.build(**message["sizes"])
+            storage.restore(network, message)
+            self.cfg, self._model = message["sizes"], network
         return self
 
     def copy(self) -> "NetworkShim":

@@ -1,19 +1,19 @@
 """The default encoder: word embeddings under a stack of BiLSTM layers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..arrays import Floats, Ints, offsets
+from ..arrays import Floats
 from .base import Network, as_array
 from .embedding import Embedding
-from .matmul import pack
+from .matmul import Matrix, pack
 from .padding import Padding, new_lstm
-from .recurrence import UNIT_MULTIPLE, run_lstm
-from .type_cache import TypeCache
+from .recurrence import UNIT_MULTIPLE, by_step, run_lstm
+from .type_cache import cached
 from .words import Words
 
 
@@ -37,7 +37,7 @@ class BiLSTMEncoder(Network):
                 f"The BiLSTM needs a width that is a multiple of {2 * UNIT_MULTIPLE} "
                 f"and a depth of at least 1, not width {width} and depth {depth}."
             )
-        self.embedding, self.residual = embed(), residual
+        self.embedding, self.residual, self.width = embed(), residual, width
         # An LSTM's outputs are about half as large as the embeddings.
         inputs = [(self.embedding.width, 1.0)] + [(width, 2.0)] * (depth - 1)
         # torch's fast LSTM takes padded input, which its own backward direction
@@ -65,48 +65,28 @@ class BiLSTMEncoder(Network):
         return FrozenBiLSTMEncoder(self)
 
 
-class _FrozenLayer:
-    def __init__(self, directions: Sequence[Any]) -> None:
-        weights = [as_array(lstm.weight_ih_l0) for lstm in directions]
-        biases = [as_array(d.bias_ih_l0) + as_array(d.bias_hh_l0) for d in directions]
-        self.units = directions[0].hidden_size
-        self.input = pack(np.concatenate(weights), np.concatenate(biases))
-        self.recurrent = [pack(as_array(lstm.weight_hh_l0)) for lstm in directions]
-
-    def tabulate(self, vectors: Floats) -> Floats:
-        """What each word adds to the gates: (words, directions, gates)."""
-        return self.input(vectors).reshape(-1, 2, 4 * self.units)
-
-    def __call__(
-        self, table: Floats, rows: Ints, starts: Ints, lengths: Ints
-    ) -> Floats:
-        outputs = np.empty((len(rows), 2, self.units), np.float32)
-        for direction, recurrent in enumerate(self.recurrent):
-            run_lstm(recurrent, table, rows, starts, lengths, direction, outputs)
-        return outputs.reshape(len(rows), -1)
+def _pack_lstm(lstm: Any) -> tuple[Matrix, Matrix]:
+    bias = as_array(lstm.bias_ih_l0) + as_array(lstm.bias_hh_l0)
+    return pack(as_array(lstm.weight_ih_l0), bias), pack(as_array(lstm.weight_hh_l0))
 
 
 class FrozenBiLSTMEncoder:
-    """The first layer's input depends only on the word type, so it is cached."""
-
     def __init__(self, encoder: BiLSTMEncoder) -> None:
         layers = zip(encoder.forwards, encoder.backwards, strict=True)
-        first, *self.upper = (_FrozenLayer(layer) for layer in layers)
-        embed = encoder.embedding.freeze()
-        self.first, self.residual = first, encoder.residual
-        self.cache = TypeCache(
-            lambda types: first.tabulate(embed(types)),
-            np.empty((0, 2, 4 * first.units), np.float32),
-        )
+        self.layers = [list(map(_pack_lstm, layer)) for layer in layers]
+        self.embed = cached(encoder.embedding.freeze(), encoder.embedding.width)
+        self.residual, self.units = encoder.residual, encoder.width // 2
 
     def __call__(self, words: Words) -> Floats:
-        order = (-words.lengths).argsort()
-        sentences = offsets(words.lengths)[order], words.lengths[order]
-        vectors = self.first(*self.cache.find(words), *sentences)
-        for layer in self.upper:
-            rows = np.arange(len(vectors))
-            outputs = layer(layer.tabulate(vectors), rows, *sentences)
-            vectors = (
-                np.add(outputs, vectors, out=outputs) if self.residual else outputs
-            )
+        vectors, (edges, orders) = self.embed(words), by_step(words.lengths)
+        for depth, layer in enumerate(self.layers):
+            inputs = vectors
+            if depth and self.residual:
+                vectors = inputs.copy()
+            else:
+                vectors = np.zeros((len(inputs), 2 * self.units), np.float32)
+            for side, weights in enumerate(layer):
+                run_lstm(
+                    *weights, inputs, edges, orders[side], vectors, side * self.units
+                )
         return vectors

@@ -1,20 +1,24 @@
 """Vectors for words out of context, from their spelling."""
 
 from collections.abc import Callable, Sequence
-from itertools import chain
+from itertools import chain, repeat
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from ..arrays import Floats, Ints, offsets, windows
-from .base import Network, as_array
+from ..kernel import lean_kernel, summing_kernel
+from .base import Network, as_array, linear, pack_layer
 from .lexicon import Lexicon
 from .scorer import FrozenTemplateLayer, TemplateLayer
-from .spelling import characters, form
+from .spelling import Features, characters, form
 from .words import Words
 
 Extract = Callable[[str], Sequence[str]]
+_LOWERED, _RAISED = 0.06, 0.06
+_VECTOR_DROPOUT = 0.15
 
 
 class Embedding(Network):
@@ -29,28 +33,107 @@ class Embedding(Network):
 
 
 class SumEmbedding(Embedding):
-    """layer_norm(sum of the embeddings of a word's features)"""
+    """layer_norm(sum of the embeddings of a word's features and any pretrained vector)
 
-    def __init__(self, extract: Extract, width: int) -> None:
+    In training, some sentences are read in small letters and some in capitals.
+    """
+
+    def __init__(
+        self,
+        extract: Features,
+        width: int,
+        min_count: int = 2,
+        pretrained_width: int = 0,
+    ) -> None:
         super().__init__()
         self.width = width
-        self.lexicon = Lexicon(extract, width)
+        self.marks, self.bodies = extract.marks, extract.bodies
+        self.lexicon = Lexicon(extract, width, min_count=min_count)
+        self.pretrained = (
+            linear(pretrained_width, width, 0.3) if pretrained_width else None
+        )
         self.norm = nn.LayerNorm(width)
 
     def forward(self, words: Words) -> Tensor:
         types, places = words.types()
-        return self.norm(self.lexicon(self.lexicon.find_words(types)[places]))
+        rows = self.lexicon.find_words(types)[places]
+        extra: Any = 0
+        if self.pretrained is not None:
+            vectors = torch.from_numpy(self._vectors(types))
+            extra = self.pretrained(vectors).index_select(0, torch.from_numpy(places))
+            if self.training:
+                extra = extra * (torch.rand(len(extra), 1) > _VECTOR_DROPOUT)
+        if self.training:
+            draws = torch.rand(len(words.lengths)).numpy()
+            for recase, chosen in (
+                (str.lower, draws < _LOWERED),
+                (str.upper, draws > 1 - _RAISED),
+            ):
+                places, part = words.select(chosen)
+                if len(places):
+                    rows[places] = self.lexicon.find_texts(map(recase, part.texts()))
+        return self.norm(self.lexicon(rows) + extra)
+
+    def _vectors(self, words: Words) -> Floats:
+        """At one length, as every set of vectors has its own scale."""
+        assert self.pretrained is not None
+        vectors = words.strings.vectors(words.texts(), self.pretrained.in_features)
+        return vectors / np.sqrt((vectors * vectors).mean(1, keepdims=True) + 1e-12)
 
     def freeze(self) -> Callable[[Words], Floats]:
+        project = None if self.pretrained is None else pack_layer(self.pretrained)
+
+        table, gain, bias = map(
+            as_array, (self.lexicon.weight, *self.norm.parameters())
+        )
+        # A dictionary for each mark, so that no feature's string need be put together.
+        by_mark: dict[str, dict[str, int]] = {mark: {} for mark in self.marks}
+        for feature, row in self.lexicon.rows.items():
+            by_mark[feature[0]][feature[1:]] = row
+        finders, unknown = [rows.get for rows in by_mark.values()], repeat(0)
+        bodies, width, eps = self.bodies, self.width, self.norm.eps
+
         def embed(words: Words) -> Floats:
-            sums = self.lexicon.infer(self.lexicon.find_words(words))
-            share = np.float32(1 / self.width)
-            sums -= sums.sum(axis=1, keepdims=True) * share
-            variances = (sums * sums).sum(axis=1, keepdims=True) * share
-            sums /= np.sqrt(variances + self.norm.eps)
-            return sums * as_array(self.norm.weight) + as_array(self.norm.bias)
+            columns = zip(finders, bodies(words.texts()), strict=True)
+            found = (map(find, column, unknown) for find, column in columns)
+            count = len(words.keys)
+            rows = np.fromiter(
+                chain.from_iterable(found), np.int64, len(finders) * count
+            )
+            if project is None:
+                sums = np.zeros((count, width), np.float32)
+            else:
+                sums = np.ascontiguousarray(project(self._vectors(words)))
+            _sum_and_normalise(table, rows, gain, bias, eps, sums)
+            return sums
 
         return embed
+
+
+@lean_kernel
+def _sum_and_normalise(
+    table: Floats, rows: Ints, gain: Floats, bias: Floats, eps: float, sums: Floats
+) -> None:
+    """`rows` has all the words' first features, then their second, and so on."""
+    for word in range(len(sums)):
+        for place in range(word, len(rows), len(sums)):
+            source, total = table[rows[place]], sums[word]
+            for unit in range(len(total)):
+                total[unit] += source[unit]
+        _normalise(sums[word], gain, bias, eps)
+
+
+@summing_kernel
+def _normalise(vector: Floats, gain: Floats, bias: Floats, eps: float) -> None:
+    mean = variance = np.float32(0)
+    for unit in range(len(vector)):
+        mean += vector[unit]
+    mean /= np.float32(len(vector))
+    for unit in range(len(vector)):
+        variance += (vector[unit] - mean) ** 2
+    scale = np.float32(1 / np.sqrt(variance / len(vector) + eps))
+    for unit in range(len(vector)):
+        vector[unit] = (vector[unit] - mean) * scale * gain[unit] + bias[unit]
 
 
 class SlotEmbedding(Embedding):

@@ -18,6 +18,8 @@ from .scorer import FrozenTemplateLayer, TemplateLayer
 class HybridParser(Parser):
     """Sees the words only through the vectors that it is given."""
 
+    has_doubts = True
+
     def __init__(
         self,
         *,
@@ -100,12 +102,19 @@ class FrozenHybridParser:
         self.label_output = pack_layer(parser.label_output)
 
     def __call__(
-        self, vectors: Floats, lengths: Ints, guesses: Guesses | None
+        self,
+        vectors: Floats,
+        lengths: Ints,
+        guesses: Guesses | None,
+        doubting: bool = False,
     ) -> Parse:
         tokens = self.project(vectors)
         table = self.action_hidden.tabulate(tokens)
-        heads = decode(Policy(table, *self.policy_weights), lengths)
+        doubts = np.zeros((len(tokens) * doubting, 2), np.float32)
+        heads = decode(Policy(table, *self.policy_weights), lengths, doubts)
         if not self.label_output.outputs:
-            return Parse(heads, {"dep": np.full(len(heads), MISSING)})
+            labels = {"dep": np.full(len(heads), MISSING)}
+            return Parse(heads, labels, np.zeros((len(heads), 1), np.float32), doubts)
         hidden = self.label_hidden(self.label_hidden.tabulate(tokens), _arcs(heads))
-        return Parse(heads, {"dep": self.label_output(hidden).argmax(axis=1)})
+        scores = self.label_output(hidden)
+        return Parse(heads, {"dep": scores.argmax(axis=1)}, scores, doubts)

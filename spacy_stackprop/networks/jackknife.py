@@ -86,12 +86,12 @@ class SeparateTagger(Network):
                 scores[places] = as_array(layer(hidden))[:, layer.find(labels)]
         return scores
 
-    def freeze(self) -> Callable[[Floats, Words], dict[str, Floats]]:
+    def freeze(self) -> Callable[..., dict[str, Floats]]:
         encode, tag = (
             self.main.encoder.freeze(),
             self.main.tagger.freeze(),
         )
-        return lambda vectors, words: tag(encode(words), words)
+        return lambda vectors, words, *more: tag(encode(words), words, *more)
 
     def label_layers(self) -> dict[str, LabelLayer]:
         return self.main.tagger.label_layers()

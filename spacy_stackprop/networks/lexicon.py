@@ -13,14 +13,13 @@ from .base import Growing, as_array, resize
 from .words import Words
 
 _UNKNOWN = 0  # the row of every feature outside the lexicon; it stays zero
-_MIN_COUNT = 2
 # Bounds for training on an endless stream.
 _MAX_ROWS = 500_000
 _MAX_TRACKED = 2_000_000
 
 
 class Lexicon(Growing):
-    """A row for each feature that `extract` has found at least twice.
+    """A row for each feature that `extract` has found at least `min_count` times.
 
     In training a feature is kept with probability 0.85 count / (count + rarity),
     so that rare words stand in for unknown ones. New rows have the deviation `spread`.
@@ -35,9 +34,11 @@ class Lexicon(Growing):
         *,
         rarity: float = 1.0,
         spread: float = 0.1,
+        min_count: int = 2,
     ) -> None:
         super().__init__()
         self.extract, self.rarity, self.spread = extract, rarity, spread
+        self.min_count = min_count
         self.rows: dict[str, int] = {}
         self.weight = nn.Parameter(torch.zeros(1, width))
         self.register_buffer("counts", torch.zeros(1))
@@ -58,7 +59,9 @@ class Lexicon(Growing):
                 for key in sentence:
                     found.update(self.extract(words.strings[key]))
         self._tally.update(found)
-        frequent = [feature for feature in found if self._tally[feature] >= _MIN_COUNT]
+        frequent = [
+            feature for feature in found if self._tally[feature] >= self.min_count
+        ]
         # Sorted, so that the lexicon does not spell out the training text.
         new = sorted(feature for feature in frequent if feature not in self.rows)
         if new := new[: _MAX_ROWS - len(self.rows)]:
@@ -81,9 +84,12 @@ class Lexicon(Growing):
         return np.fromiter(map(self.rows.get, features, repeat(_UNKNOWN)), np.int64)
 
     def find_words(self, words: Words) -> Ints:
+        return self.find_texts(words.texts())
+
+    def find_texts(self, texts: Iterable[str]) -> Ints:
         """(words, features), where every word has as many features."""
-        features = chain.from_iterable(map(self.extract, words.texts()))
-        return self.find(features).reshape(len(words.keys), -1)
+        features = list(map(self.extract, texts))
+        return self.find(chain.from_iterable(features)).reshape(len(features), -1)
 
     def forward(self, rows: Ints) -> Tensor:
         """(items, features) to (items, width): the sum of each item's embeddings."""

@@ -10,17 +10,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import config, types
 from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic
 
 from ..arrays import Floats, Ints
-from ..kernel import kernel
+from ..kernel import kernel, lean_kernel
 
 TILE_ROWS, TILE_COLUMNS = 4, 16
 # Tiles that are summed side by side: as many as the vector registers hold.
-_ABREAST = 4 if "+avx512bw" in get_host_cpu_features() else 1
+_FEATURES = config.CPU_FEATURES or get_host_cpu_features()
+_ABREAST = 4 if "+avx512bw" in _FEATURES else 1
 _ABREAST_FOR_ONE_ROW = 4
 # Rows that stay in the first-level cache while the weights stream past.
 _BLOCK_ROWS = 32
@@ -37,10 +38,10 @@ class Matrix(NamedTuple):
 
     def __call__(self, inputs: Floats) -> Floats:
         """inputs @ weight.T + bias"""
-        outputs = np.empty((len(inputs), len(self.bias)), np.float32)
-        outputs[:] = self.bias
-        self.add_to(outputs, inputs)
-        return outputs[:, : self.outputs]
+        outputs = product(self, np.ascontiguousarray(inputs, np.float32))
+        return (
+            outputs if outputs.shape[1] == self.outputs else outputs[:, : self.outputs]
+        )
 
     def add_to(self, outputs: Floats, inputs: Floats) -> None:
         """outputs += inputs @ weight.T, where `outputs` is as wide as `bias`."""
@@ -158,12 +159,33 @@ _add_row_tile = _tile_adder(1, 1)
 
 
 @kernel
+def product(matrix: Matrix, inputs: Floats) -> Floats:
+    """inputs @ weight.T + bias, as wide as `bias`."""
+    bias = matrix.bias
+    outputs = np.empty((len(inputs), len(bias)), np.float32)
+    for start in range(0, len(inputs), _BLOCK_ROWS):
+        block = outputs[start : start + _BLOCK_ROWS]
+        for row in range(len(block)):
+            for column in range(len(bias)):
+                block[row, column] = bias[column]
+        add_product(matrix, inputs[start : start + _BLOCK_ROWS], block)
+    return outputs
+
+
+@kernel
 def add_product(matrix: Matrix, inputs: Floats, outputs: Floats) -> None:
     """outputs += inputs @ weight.T"""
+    shape = min(len(inputs), _BLOCK_ROWS), 2 * matrix.values.shape[1]
+    steps = np.empty(_BLOCK_ROWS, np.float32)
+    _add_product(matrix, inputs, outputs, np.zeros(shape, np.int16), steps)
+
+
+@lean_kernel
+def _add_product(
+    matrix: Matrix, inputs: Floats, outputs: Floats, rounded: Ints, steps: Floats
+) -> None:
     values, scales = matrix.values, matrix.scales
     tiles, pairs = values.shape[:2]
-    rounded = np.zeros((min(len(inputs), _BLOCK_ROWS), 2 * pairs), np.int16)
-    steps = np.empty(_BLOCK_ROWS, np.float32)
     for start in range(0, len(inputs), _BLOCK_ROWS):
         block = outputs[start : start + _BLOCK_ROWS]
         for row in range(len(block)):

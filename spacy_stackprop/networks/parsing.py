@@ -27,6 +27,9 @@ class Parse(NamedTuple):
     heads: Ints
     # Label numbers for each of the network's `label_layers`, or MISSING.
     columns: dict[str, Ints]
+    # For confidence, by word.
+    label_scores: Floats | None = None
+    doubts: Floats | None = None
 
 
 class Parser(Network):
@@ -37,3 +40,5 @@ class Parser(Network):
 
     # The column that it needs Guesses for, if any.
     reads: str | None = None
+    # Whether the frozen form has a fourth argument, which asks for its doubts.
+    has_doubts = False

@@ -10,12 +10,12 @@ from .base import Network, pack_layer
 from .embedding import SumEmbedding
 from .scorer import FrozenTemplateLayer, TemplateLayer
 from .spelling import few_features
-from .type_cache import TypeCache
+from .type_cache import cached
 from .words import Words
 
 # Row 0 is for places outside the text; the others are the patterns of three gaps.
 _SPECIAL_ROWS = 1 + 2**3
-_SLICE = 4096
+_SLICE = 512
 
 
 class Segmenter(Network):
@@ -69,7 +69,7 @@ class Segmenter(Network):
     def score(self, words: Words, gaps: Bools, texts: Ints) -> Tensor:
         """The log odds that each word starts a sentence."""
         table = self.hidden.tabulate(self.drop(self.embedding(words), 0.5))
-        rows = _windows(np.arange(len(gaps)) + _SPECIAL_ROWS, gaps, texts, self.window)
+        rows = _windows(gaps, texts, self.window)
         return self.output(self.hidden(table, rows))[:, 0]
 
     def freeze(self) -> "FrozenSegmenter":
@@ -77,14 +77,14 @@ class Segmenter(Network):
 
 
 @kernel
-def _windows(word_rows: Ints, gaps: Bools, texts: Ints, window: int) -> Ints:
+def _windows(gaps: Bools, texts: Ints, window: int) -> Ints:
     """Each word's templates. `texts` numbers the text that each word is in."""
-    count = len(word_rows)
+    count = len(gaps)
     rows = np.zeros((count, 2 * window + 1), np.int64)
     for word in range(count):
         for other in range(max(word - window, 0), min(word + window, count)):
             if texts[other] == texts[word]:
-                rows[word, other - word + window] = word_rows[other]
+                rows[word, other - word + window] = _SPECIAL_ROWS + other
         pattern = 0
         for other in range(word - 2, word + 1):
             inside = (
@@ -99,12 +99,9 @@ def _windows(word_rows: Ints, gaps: Bools, texts: Ints, window: int) -> Ints:
 class FrozenSegmenter:
     def __init__(self, segmenter: Segmenter) -> None:
         self.window = segmenter.window
-        self.hidden = hidden = FrozenTemplateLayer(segmenter.hidden)
+        self.hidden = FrozenTemplateLayer(segmenter.hidden)
         self.output = pack_layer(segmenter.output)
-        embed = segmenter.embedding.freeze()
-        self.cache = TypeCache(
-            lambda types: hidden.tabulate(embed(types))[_SPECIAL_ROWS:], hidden.special
-        )
+        self.embed = cached(segmenter.embedding.freeze(), segmenter.embedding.width)
 
     def __call__(self, words: Words, gaps: Bools) -> Floats:
         """The log odds that each word starts a sentence."""
@@ -113,8 +110,8 @@ class FrozenSegmenter:
         for start in range(0, len(gaps), _SLICE):
             before = min(start, self.window + 2)
             seen = slice(start - before, start + _SLICE + self.window + 2)
-            table, word_rows = self.cache.find(words.alone(words.keys[seen]))
-            rows = _windows(word_rows, gaps[seen], texts[seen], self.window)
+            table = self.hidden.tabulate(self.embed(words.alone(words.keys[seen])))
+            rows = _windows(gaps[seen], texts[seen], self.window)
             hidden = self.hidden(table, rows[before : before + _SLICE])
             scores[start : start + _SLICE] = self.output(hidden)[:, 0]
         return scores

@@ -6,7 +6,10 @@ strings, so a change here is a change of the model format.
 
 import re
 import unicodedata
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import chain
+from operator import itemgetter
 
 
 class _Shapes(dict[int, str]):
@@ -21,63 +24,71 @@ class _Shapes(dict[int, str]):
 
 
 _SHAPES = _Shapes()
-_LONG_RUN = re.compile(r"(.)\1{4,}")
+_LONG_RUN = re.compile(r"(.)(?=\1\1\1\1)")  # all but the last four of a run
 _DIGIT = re.compile(r"\d")
 _PLAIN_QUOTES = str.maketrans("‘’‚“”„", "'''\"\"\"")
 _LONGEST = 64
+_IS_SIMPLE = re.compile(f"[!-~]{{1,{_LONGEST}}}").fullmatch
+_PARTS = {str(size): slice(-size, None) for size in range(1, 6)}
+_PARTS |= {mark: slice(size) for size, mark in enumerate("abcd", 1)}
 
 
 def characters(text: str) -> str:
     """The word in its plain form, without the middle if it is very long."""
     if len(text) > _LONGEST:
         text = text[: _LONGEST // 2] + text[-_LONGEST // 2 :]
-    if text.isascii():
-        return text
-    return unicodedata.normalize("NFKC", text).translate(_PLAIN_QUOTES)
+    return plain(text)
 
 
-def _lower(text: str) -> str:
+def plain(text: str) -> str:
+    """With composed accents, straight quotes and single spaces."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_PLAIN_QUOTES)
+    return text if text.isalnum() else " ".join(text.split()) or " "
+
+
+def lower(text: str) -> str:
     return text.replace("İ", "i").lower()
 
 
-def features(text: str) -> tuple[str, ...]:
-    """The default model's: form, shape, suffixes of 1 to 5, prefixes of 1 to 4."""
-    return _features(characters(text))
+class Features:
+    """The default model's: the form in small letters, the shape, and parts of the form.
+
+    Each is a mark and a body. Suffixes have the marks 1 to 5, and prefixes a to d.
+    """
+
+    def __init__(self, marks: str) -> None:
+        self.marks = marks
+        self._parts = [itemgetter(_PARTS[mark]) for mark in marks[2:]]
+
+    def __call__(self, text: str) -> tuple[str, ...]:
+        return _marked(self, text)
+
+    def bodies(self, texts: Sequence[str]) -> list[Iterable[str]]:
+        """For each mark, those of all the words."""
+        # No plain word holds a line break, so all can be worked on at once.
+        texts = [text if _IS_SIMPLE(text) else characters(text) for text in texts]
+        lines = "\n".join(texts)
+        smalls = lower(lines).split("\n")
+        shapes = _LONG_RUN.sub("", lines.translate(_SHAPES)).split("\n")
+        return [smalls, shapes, *(map(part, smalls) for part in self._parts)]
 
 
 @lru_cache(maxsize=2**15)
-def _features(text: str) -> tuple[str, ...]:
-    lower = _lower(text)
-    return (
-        "=" + lower,
-        "#" + _LONG_RUN.sub(lambda run: run[1] * 4, text.translate(_SHAPES)),
-        "1" + lower[-1:],
-        "2" + lower[-2:],
-        "3" + lower[-3:],
-        "4" + lower[-4:],
-        "5" + lower[-5:],
-        "a" + lower[:1],
-        "b" + lower[:2],
-        "c" + lower[:3],
-        "d" + lower[:4],
-    )
+def _marked(kind: Features, text: str) -> tuple[str, ...]:
+    bodies = chain.from_iterable(kind.bodies([text]))
+    return tuple(map(str.__add__, kind.marks, bodies))
 
 
-def forget_features() -> None:
-    """Empty the one cache that outlives a pipeline, to time it from cold."""
-    _features.cache_clear()
-
-
-def few_features(text: str) -> tuple[str, ...]:
-    """Form, shape and two suffixes."""
-    return features(text)[:4]
+features = Features("=#12345abcd")
+few_features = Features("=#12")
 
 
 # The four groups of Table 1 in Zhang and Weiss 2016.
 
 
 def form(text: str) -> tuple[str]:
-    return (_DIGIT.sub("9", _lower(characters(text))),)
+    return (_DIGIT.sub("9", lower(characters(text))),)
 
 
 def affixes(text: str) -> tuple[str, ...]:

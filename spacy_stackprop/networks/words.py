@@ -11,6 +11,8 @@ from ..arrays import Bools, Floats, Hashes, Ints, slice_runs
 class Strings(Protocol):
     def __getitem__(self, key: int, /) -> str: ...
 
+    def many(self, keys: Hashes) -> list[str]: ...
+
     def vectors(self, texts: Sequence[str], width: int) -> Floats:
         """Pretrained vectors, with zeros for words that have none."""
 
@@ -23,7 +25,7 @@ class Words(NamedTuple):
     strings: Strings
 
     def texts(self) -> list[str]:
-        return [self.strings[key] for key in self.keys.tolist()]
+        return self.strings.many(self.keys)
 
     def alone(self, keys: Hashes) -> "Words":
         """Other words, each a sentence of its own."""

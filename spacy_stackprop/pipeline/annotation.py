@@ -3,8 +3,10 @@
 import numpy as np
 
 from ..arrays import MISSING, Bools, Ints
+from ..layers.marks import HEAD_WORD
 from ..layers.sentences import first_words
 from ..layers.tokens import Tokens
+from .extensions import Word, extension, find_head, read_whole_tokens, word_in
 
 ROOT = "ROOT"
 
@@ -16,18 +18,40 @@ class Annotation:
         self.tokens = tokens
         words = tokens.word_tokens
         self.labels = {
-            name: [tokens.strings[key] for key in tokens[name][words].tolist()]
-            for name in ("pos", "tag", "morph", "dep")
+            name: tokens.strings.many(tokens[name][words])
+            for name in ("pos", "tag", "morph", "lemma", "dep")
         }
         token_heads = _token_heads(tokens)
         rooted = _reach_root(tokens, token_heads)
         word_of = np.full(len(tokens) + 1, MISSING)
         word_of[words] = np.arange(len(words))
+        wholes = list(read_whole_tokens(tokens))
+        for _, main, _ in wholes:
+            word_of[words[main]] = main
         self.heads: Ints = word_of[token_heads[words]]
+        for whole in wholes:
+            self._read_words(*whole, word_of)
         starts, certain = _sentence_starts(tokens, token_heads, rooted)
         # Whether each word is first in its sentence, and whether that is known.
         self.first: Bools = first_words(tokens, starts)
         self.first_is_known: Bools = certain[words]
+
+    def _read_words(
+        self, first: int, main: int, words: list[Word], word_of: Ints
+    ) -> None:
+        """Those of one Token. The main one has the Token's own annotation."""
+        tokens = self.tokens
+        token = int(tokens.word_tokens[first])
+        doc, place = tokens.locate(token)
+        for child in doc[place].children:
+            child = token - place + child.i
+            if (inner := extension(tokens, child, HEAD_WORD)) is not None:
+                self.heads[word_of[child]] = word_in(tokens, token, inner)
+        for place, word in enumerate(words, first):
+            if place != main:
+                self.heads[place] = find_head(tokens, token, word.get("head"))
+                for name, labels in self.labels.items():
+                    labels[place] = word.get(name, "")
 
 
 def _token_heads(tokens: Tokens) -> Ints:
@@ -84,8 +108,7 @@ def _in_doc_with(tokens: Tokens, flags: Bools) -> Bools:
 
 def _broken(tokens: Tokens, culprits: Bools, problem: str) -> ValueError:
     token = int(culprits.argmax())
-    doc, place = list(tokens.places())[tokens.doc_numbers[token]]
-    index = token - place.start
+    doc, index = tokens.locate(token)
     context = doc[max(index - 5, 0) : index + 6].text
     return ValueError(
         f"Broken gold tree: token {index} ({doc[index].text!r}) {problem}, "

@@ -1,6 +1,7 @@
 """What the tagger and the parser components share."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,11 +16,16 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..arrays import Floats
 from ..layers import encoding
+from ..layers.confidence import probabilities
 from ..layers.guesses import find_guesses
+from ..layers.lemmas import Lemmatizer
+from ..layers.marks import register_extensions
+from ..layers.multiwords import learn_multiwords
 from ..layers.shim import clip_gradients, shim_of
-from ..layers.stack import Analysis, label_layers, parts_of
+from ..layers.stack import Analysis, analyse, label_layers, lemmatizer_of, parts_of
+from ..layers.surface import written
 from ..networks.parsing import Trees
-from .gold import Gold
+from .gold import Gold, reference_batches
 from .writing import Writer
 
 # `pipe` closes a batch at this many tokens, however few Docs that is.
@@ -42,15 +48,19 @@ class StackPipe(TrainablePipe):
         name: str,
         *,
         overwrite: bool,
+        lemmas: bool,
         scorer: Callable[..., dict[str, Any]] | None,
+        **settings: bool,
     ) -> None:
+        register_extensions()
         self.vocab = vocab
         self.model = self.stack = stack
         self.name = name
-        self.cfg = {"overwrite": overwrite}
+        self.cfg = {"overwrite": overwrite, "lemmas": lemmas, **settings}
         self.scorer = scorer
         self._declared: list[str] = []
         self._writer: tuple[Vocab, Writer] | None = None
+        self._lemmatizer: Lemmatizer | None = None
 
     @property
     def label_data(self) -> Labels:
@@ -78,17 +88,26 @@ class StackPipe(TrainablePipe):
     ) -> None:
         """Start from random weights. `labels` is what `spacy init labels` wrote."""
         validate_get_examples(get_examples, f"{type(self).__name__}.initialize")
+        references = map(written, reference_batches(get_examples()))
+        self.stack.attrs["multiwords"] = learn_multiwords(
+            chain.from_iterable(references)
+        )
         for number, examples in enumerate(minibatch(get_examples(), size=2000)):
             if number == 0:
                 self.stack.initialize(
                     X=[example.predicted for example in examples[:10]]
                 )
-            gold = Gold(examples)
-            encoding.observe(parts_of(self.stack).tok2vec, gold.words)
-            for layer, targets in self._targets(gold):
-                shim_of(layer).observe(*targets)
+            self.observe(examples)
         self._add_labels(labels or {})
         self._add_labels({self.main_column: self._declared})
+        self._labels_changed()
+
+    def observe(self, examples: Sequence[Example]) -> None:
+        """Make room for new words and labels, as `update` does, and learn nothing."""
+        gold = self._gold(examples)
+        encoding.observe(parts_of(self.stack).tok2vec, gold.words)
+        for layer, targets in self._targets(gold):
+            shim_of(layer).observe(*targets)
         self._labels_changed()
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
@@ -101,13 +120,17 @@ class StackPipe(TrainablePipe):
                 yield from docs
 
     def predict(self, docs: Iterable[Doc]) -> Analysis:
-        return self.stack.predict(list(docs))
+        lemmatizer = self._lemmatizer if self.cfg["lemmas"] else None
+        return analyse(self.stack, list(docs), lemmatizer, self._is_doubting())
 
     def set_annotations(self, docs: Iterable[Doc], scores: Analysis) -> None:
         for vocab in {id(doc.vocab): doc.vocab for doc in docs}.values():
             self._writer_for(vocab)
+        confidence = None
+        if scores.evidence is not None:
+            confidence = probabilities(scores.evidence, self.stack.attrs["calibration"])
         if self._writer is not None:
-            self._writer[1](scores, overwrite=self.cfg["overwrite"])
+            self._writer[1](scores, confidence, overwrite=self.cfg["overwrite"])
 
     def update(
         self,
@@ -122,7 +145,7 @@ class StackPipe(TrainablePipe):
         examples = list(examples)
         validate_examples(examples, f"{type(self).__name__}.update")
         set_dropout_rate(self.stack, drop)
-        losses[self.name] += self._learn(Gold(examples))
+        losses[self.name] += self._learn(self._gold(examples))
         self._labels_changed()
         if sgd:
             self.finish_update(sgd)
@@ -154,6 +177,13 @@ class StackPipe(TrainablePipe):
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         return self.from_bytes((Path(path) / "model").read_bytes())
 
+    def _is_doubting(self) -> bool:
+        return False
+
+    def _gold(self, examples: Sequence[Example]) -> Gold:
+        lemmas = self.cfg["lemmas"] and "lemma" in label_layers(self.stack)
+        return Gold(examples, self.stack, lemmas)
+
     def _learn(self, gold: Gold) -> float:
         """Add one batch's gradients to the weights' own, and return its loss."""
         raise NotImplementedError
@@ -177,8 +207,8 @@ class StackPipe(TrainablePipe):
 
     def _targets(self, gold: Gold) -> Iterator[tuple[Model, tuple[Any, ...]]]:
         _, segmenter, tagger, parser = parts_of(self.stack)
-        tokens = gold.tokens
-        yield segmenter, (tokens.words_by_doc(), tokens.word_gaps(), gold.starts)
+        if boundaries := gold.boundaries():
+            yield segmenter, boundaries
         if tagger is not None:
             yield tagger, (gold.words, gold.labels)
         if parser is not None:
@@ -193,6 +223,7 @@ class StackPipe(TrainablePipe):
 
     def _labels_changed(self) -> None:
         self._writer = None
+        self._lemmatizer = lemmatizer_of(self.stack)
 
     def _writer_for(self, vocab: Vocab) -> None:
         """A sourced component keeps its own vocabulary, so this follows the Docs'."""

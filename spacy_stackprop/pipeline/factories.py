@@ -15,30 +15,50 @@ from thinc.api import Model
 from ..config import load_config
 
 _DEFAULT = load_config("default")["components"]["stackprop_parser"]
-_SETTINGS = {"overwrite": _DEFAULT["overwrite"], "scorer": _DEFAULT["scorer"]}
-_TAGS = ["token.pos", "token.tag", "token.morph", "token.is_sent_start", "doc.sents"]
+_SETTINGS = {name: _DEFAULT[name] for name in ("overwrite", "lemmas", "scorer")}
+_TAGS = ["token.pos", "token.tag", "token.morph", "token.lemma"]
+_TAGS += ["token.is_sent_start", "doc.sents"]
 _SENTENCE_SCORES = {"sents_p": None, "sents_r": None, "sents_f": 0.0}
 
 
 @Language.factory(
     "stackprop_parser",
     assigns=[*_TAGS, "token.head", "token.dep"],
-    default_config={"model": _DEFAULT["model"], **_SETTINGS},
+    default_config={
+        "model": _DEFAULT["model"],
+        "confidence": _DEFAULT["confidence"],
+        **_SETTINGS,
+    },
     default_score_weights={
         "pos_acc": 0.1,
         "tag_acc": 0.0,
         "morph_acc": 0.0,
+        "lemma_acc": 0.0,
         "dep_uas": 0.0,
         "dep_las": 0.9,
         **_SENTENCE_SCORES,
     },
 )
 def make_parser(
-    nlp: Language, name: str, model: Model, overwrite: bool, scorer: Callable | None
+    nlp: Language,
+    name: str,
+    model: Model,
+    overwrite: bool,
+    lemmas: bool,
+    confidence: bool,
+    scorer: Callable | None,
 ) -> TrainablePipe:
     from .parser import StackpropParser
 
-    return StackpropParser(nlp.vocab, model, name, overwrite=overwrite, scorer=scorer)
+    return StackpropParser(
+        nlp.vocab,
+        model,
+        name,
+        overwrite=overwrite,
+        lemmas=lemmas,
+        confidence=confidence,
+        scorer=scorer,
+    )
 
 
 @Language.factory(
@@ -54,6 +74,7 @@ def make_parser(
         "pos_acc": 0.5,
         "tag_acc": 0.25,
         "morph_acc": 0.25,
+        "lemma_acc": 0.0,
         **_SENTENCE_SCORES,
     },
 )
@@ -64,13 +85,22 @@ def make_tagger(
     segmenter: Model,
     tagger: Model,
     overwrite: bool,
+    lemmas: bool,
     scorer: Callable | None,
 ) -> TrainablePipe:
     from ..layers.stack import Parts, stack
     from .tagger import StackpropTagger
 
     whole = stack(Parts(model, segmenter, tagger, None))
-    return StackpropTagger(nlp.vocab, whole, name, overwrite=overwrite, scorer=scorer)
+    return StackpropTagger(
+        nlp.vocab, whole, name, overwrite=overwrite, lemmas=lemmas, scorer=scorer
+    )
+
+
+def make_tokenizer() -> Callable[[Language], Any]:
+    from .tokenizer import Tokenizer
+
+    return lambda nlp: Tokenizer(nlp.vocab)
 
 
 def make_scorer(

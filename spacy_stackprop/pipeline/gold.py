@@ -1,18 +1,30 @@
 """What the networks should learn from a batch of Examples."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from spacy.training import Example
+from spacy.util import minibatch
+from thinc.api import Model
 
-from ..arrays import MISSING, Ints
+from ..arrays import MISSING, Bools, Ints
+from ..layers.edits import find_rule
 from ..layers.sentences import changes, cut_pieces
+from ..layers.stack import tokens_for
 from ..layers.tokens import Tokens
+from ..networks.words import Words
 from .alignment import align
 from .annotation import Annotation
 
 # In a predicted Doc's user_data: "tagger" or "parser", if only that one is to learn.
 OBJECTIVE = "stackprop.objective"
+# Likewise. Such a Doc's boundaries came from a segmenter, so they teach ours nothing.
+MODEL_LABELLED = "stackprop.model_labelled"
+
+
+def reference_batches(examples: Iterable[Example]) -> Iterator[Tokens]:
+    for batch in minibatch(examples, size=2000):
+        yield Tokens([example.reference for example in batch])
 
 
 class Gold:
@@ -22,8 +34,8 @@ class Gold:
     differently, is missing.
     """
 
-    def __init__(self, examples: Sequence[Example]) -> None:
-        self.tokens = Tokens([example.predicted for example in examples])
+    def __init__(self, examples: Sequence[Example], stack: Model, lemmas: bool) -> None:
+        self.tokens = tokens_for(stack, [example.predicted for example in examples])
         marks = {example.predicted.user_data.get(OBJECTIVE) for example in examples}
         self.objective: str | None = marks.pop() if len(marks) == 1 else None
         reference = Annotation(Tokens([example.reference for example in examples]))
@@ -44,5 +56,19 @@ class Gold:
             name: [labels[word] if word != MISSING else "" for word in same.tolist()]
             for name, labels in reference.labels.items()
         }
+        pairs = zip(self.words.texts(), self.labels["lemma"], strict=True)
+        self.labels["lemma"] = [
+            find_rule(word, lemma) if lemma and lemmas else "" for word, lemma in pairs
+        ]
         for word in np.flatnonzero((self.heads == MISSING) | (heads == places)):
             self.labels["dep"][word] = ""
+
+    def boundaries(self) -> tuple[Words, Bools, Ints] | None:
+        """What the segmenter learns from, if there is anything."""
+        tokens = self.tokens
+        docs = np.unique(tokens.doc_numbers[tokens.word_tokens])
+        kept = [MODEL_LABELLED not in tokens.docs[doc].user_data for doc in docs]
+        places, words = tokens.words_by_doc().select(np.array(kept, bool))
+        if not len(places):
+            return None
+        return words, tokens.word_gaps()[places], self.starts[places]

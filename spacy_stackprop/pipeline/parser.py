@@ -5,14 +5,19 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from spacy.pipeline.tok2vec import Tok2VecListener
 from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.util import minibatch
 from spacy.vocab import Vocab
 
+from ..layers import confidence
 from ..layers.encoding import encode_for_update, listeners_in
-from ..layers.stack import Analysis, parts_of
+from ..layers.shim import shim_of
+from ..layers.stack import Analysis, analyse, parts_of
 from .annotation import ROOT
 from .base import StackPipe
 from .gold import Gold
 from .noun_chunks import is_universal, noun_chunks
+from .scoring import Pairing
 from .writing import Writer
 
 
@@ -24,6 +29,33 @@ class StackpropParser(StackPipe):
     @property
     def labels(self) -> tuple[str, ...]:
         return (ROOT, *super().labels)
+
+    @property
+    def can_calibrate(self) -> bool:
+        parts = parts_of(self.stack)
+        assert parts.parser is not None
+        return shim_of(parts.parser).network.has_doubts
+
+    def calibrate(self, examples: Iterable[Example]) -> None:
+        """Fit `head_confidence` to Examples that the model was not trained on.
+
+        Their predicted Docs must have been through any components that it listens to.
+        """
+        self._require_doubts()
+        terms, right = [], []
+        for batch in minibatch(examples, size=256):
+            docs = [example.predicted.copy() for example in batch]
+            analysis = analyse(self.stack, docs, doubting=True)
+            self.set_annotations(docs, analysis._replace(evidence=None))
+            pairing = Pairing.of(map(Example, docs, (e.reference for e in batch)))
+            arcs = pairing.arcs()
+            known = arcs.has_label[pairing.partners]
+            assert analysis.evidence is not None
+            terms.append(analysis.evidence[pairing.words[known]])
+            right.append(arcs.labelled[known])
+        if terms:
+            fitted = confidence.fit(np.concatenate(terms), np.concatenate(right))
+            self.stack.attrs["calibration"] = fitted
 
     def predict(self, docs: Iterable[Doc]) -> Analysis:
         docs = list(docs)
@@ -37,6 +69,17 @@ class StackpropParser(StackPipe):
             # A Doc copies this when it is made, which may be before we set it.
             if doc.vocab.get_noun_chunks is noun_chunks:
                 doc.noun_chunks_iterator = noun_chunks
+
+    def _is_doubting(self) -> bool:
+        if self.cfg["confidence"]:
+            self._require_doubts()
+        return self.cfg["confidence"]
+
+    def _require_doubts(self) -> None:
+        if not self.can_calibrate:
+            raise ValueError(
+                "Only stackprop.Parser.v1 gives confidence. The papers' parsers do not."
+            )
 
     def _learn(self, gold: Gold) -> float:
         if not len(gold.words.keys):

@@ -1,6 +1,6 @@
 """The `stackprop_tagger` component, whose vectors other components can listen to."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -60,16 +60,8 @@ class StackpropTagger(StackPipe, Tok2Vec):
 
     main_column = "tag"
 
-    def __init__(
-        self,
-        vocab: Vocab,
-        stack: Model,
-        name: str,
-        *,
-        overwrite: bool,
-        scorer: Callable[..., dict[str, Any]] | None,
-    ) -> None:
-        super().__init__(vocab, stack, name, overwrite=overwrite, scorer=scorer)
+    def __init__(self, vocab: Vocab, stack: Model, name: str, **settings: Any) -> None:
+        super().__init__(vocab, stack, name, **settings)
         # Only the tok2vec, because `replace_listeners` copies `model` whole.
         self.model = stack.layers[0]
         self.listener_map = {}

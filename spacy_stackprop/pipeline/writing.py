@@ -1,4 +1,4 @@
-"""Putting an Analysis into its Docs, whitespace tokens included."""
+"""Putting the analysis of words into their Docs, whitespace tokens included."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -7,15 +7,17 @@ import numpy as np
 from spacy import attrs
 from spacy.vocab import Vocab
 
-from ..arrays import Bools, Hashes, Ints
+from ..arrays import MISSING, Bools, Floats, Hashes, Ints
 from ..layers.sentences import changes
 from ..layers.stack import Analysis
 from ..layers.tokens import Tokens
 from .annotation import ROOT
+from .extensions import store_confidence, store_multiwords
 
 # The label of an arc that the model did not choose.
 UNSPECIFIED = "dep"
 _ON_WHITESPACE = {"pos": "SPACE", "tag": "_SP", "morph": "_", "dep": UNSPECIFIED}
+_IDS = {name: attrs.IDS[name.upper()] for name in (*_ON_WHITESPACE, "lemma", "head")}
 _SENT_START: list[Any] = [attrs.SENT_START]
 
 
@@ -38,49 +40,83 @@ class Writer:
         for features in labels.get("morph", ()):
             vocab.morphology.add(features)
 
-    def __call__(self, analysis: Analysis, *, overwrite: bool) -> None:
-        tokens, starts = analysis.tokens, analysis.starts
-        columns = {}
-        for name, numbers in analysis.labels.items():
-            keys = np.full(len(tokens), self.keys[name][-1])
-            keys[tokens.word_tokens] = self.keys[name][numbers]
+    def __call__(
+        self, analysis: Analysis, confidence: Floats | None, *, overwrite: bool
+    ) -> None:
+        tokens, starts, heads = analysis.tokens, analysis.starts, analysis.heads
+        columns = {n: self.keys[n][numbers] for n, numbers in analysis.labels.items()}
+        if analysis.lemmas is not None:
+            columns["lemma"] = tokens.strings.add(analysis.lemmas)
+        if heads is not None:
+            # The roots of a long sentence's later pieces hang from the first.
+            roots = (heads == np.arange(len(heads))).nonzero()[0]
+            columns["dep"][roots] = self.root
+            if len(roots) > 1:
+                first = changes(starts.cumsum()[tokens.word_tokens[roots]])
+                heads = heads.copy()
+                heads[roots] = roots[first][first.cumsum() - 1]
+                columns["dep"][roots[~first]] = self.keys["dep"][-1]
+                if confidence is not None:
+                    confidence[roots[~first]] = 0
+        self.write(tokens, starts, columns, heads, confidence, overwrite)
+
+    def write(
+        self,
+        tokens: Tokens,
+        starts: Bools,
+        columns: dict[str, Hashes],
+        heads: Ints | None,
+        confidence: Floats | None = None,
+        overwrite: bool = True,
+    ) -> None:
+        """`starts` is by token, and the rest by word."""
+        shown, moved = store_multiwords(tokens, columns, heads, confidence)
+        words = tokens.word_tokens[shown]
+        table = np.empty((len(columns) + (heads is not None), len(tokens)), np.uint64)
+        for row, (name, keys) in zip(table, columns.items(), strict=False):
+            if len(words) < len(tokens):
+                row[:] = tokens["orth"] if name == "lemma" else self.keys[name][-1]
+            row[words] = keys[shown]
             if name != "dep" and not overwrite:
-                keys = np.where(tokens[name], tokens[name], keys)
-            columns[name] = keys
-        if analysis.heads is not None:
-            heads, joined = _token_heads(tokens, starts, analysis.heads)
-            relative = heads - np.arange(len(heads))
-            columns["dep"][relative == 0] = self.root
-            columns["dep"][joined] = self.keys["dep"][-1]
-            columns["head"] = relative.view(np.uint64)
-        ids: list[Any] = [attrs.IDS[name.upper()] for name in columns]
-        table = np.array(list(columns.values())).T
+                np.copyto(row, tokens[name], where=tokens[name] != 0)
+        ids: list[Any] = [_IDS[name] for name in columns]
+        if heads is not None:
+            relative = table[-1].view(np.int64)
+            if len(words) < len(tokens):
+                relative[:] = _whitespace_heads(tokens, starts)
+                alone = (relative == 0) & ~tokens.is_word
+                table[list(columns).index("dep"), alone] = self.root
+            heads = heads[shown]
+            relative[words] = (tokens.word_tokens[heads] - words) * (heads != MISSING)
+            ids.append(_IDS["head"])
         marks = np.where(starts, 1, -1).view(np.uint64)
         for doc, place in tokens.places():
             if len(doc):
                 if ids:
-                    doc.from_array(ids, table[place])
+                    doc.from_array(ids, table[:, place].T)
                 # Last, because spaCy derives boundaries from the heads, and gives
                 # up on trees with many crossing arcs.
                 doc.from_array(_SENT_START, marks[place])
+        for update in moved:
+            update()
+        if confidence is not None:
+            store_confidence(tokens, words, confidence[shown])
 
 
-def _token_heads(tokens: Tokens, starts: Bools, word_heads: Ints) -> tuple[Ints, Ints]:
-    """One tree a sentence, and the roots of pieces that were joined to make it."""
+def _whitespace_heads(tokens: Tokens, starts: Bools) -> Ints:
+    """By token, how far off its head is if it is whitespace.
+
+    It hangs from the word before it, else from the word after it, else from the
+    first token of its sentence.
+    """
     words, sentences = tokens.word_tokens, starts.cumsum() - 1
-    heads = np.arange(len(tokens))
-    heads[words] = words[word_heads]
-    roots = words[heads[words] == words]
-    first = changes(sentences[roots])
-    heads[roots] = roots[first][first.cumsum() - 1]
-    if len(words) < len(tokens):
-        # Whitespace hangs from the word before it, else from the word after it,
-        # else from the first token of its sentence.
-        spaces = np.flatnonzero(~tokens.is_word)
-        heads[spaces] = np.flatnonzero(starts)[sentences[spaces]]
-        following = spaces - np.arange(len(spaces))
-        for neighbour in (following, following - 1) if len(words) else ():
-            word = words[neighbour.clip(0, len(words) - 1)]
-            inside = sentences[word] == sentences[spaces]
-            heads[spaces[inside]] = word[inside]
-    return heads, roots[~first]
+    spaces = (~tokens.is_word).nonzero()[0]
+    heads = starts.nonzero()[0][sentences[spaces]]
+    following = words.searchsorted(spaces)
+    for neighbour in (following, following - 1) if len(words) else ():
+        word = words[neighbour.clip(0, len(words) - 1)]
+        inside = sentences[word] == sentences[spaces]
+        heads[inside] = word[inside]
+    relative = np.zeros(len(tokens), np.int64)
+    relative[spaces] = heads - spaces
+    return relative

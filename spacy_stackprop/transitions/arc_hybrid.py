@@ -12,7 +12,7 @@ legal actions builds one tree.
 import numpy as np
 
 from ..arrays import MISSING, Ints
-from ..kernel import kernel
+from ..kernel import lean_kernel
 from .state import (
     FIELDS,
     LEFT,
@@ -30,17 +30,16 @@ from .state import (
 
 ACTIONS = 4
 TEMPLATES = 8
+# Each word's latest child on each side, which is the outermost.
+_CHILDREN = [(f"{side}_child", np.int32, MAX_WORDS + 1) for side in ("left", "right")]
+STATE = np.dtype([*FIELDS, *_CHILDREN])
 
 
 def new_state() -> State:
-    # Each word's latest child on each side, which is the outermost.
-    children = [
-        (f"{side}_child", np.int32, MAX_WORDS + 1) for side in ("left", "right")
-    ]
-    return new_record([*FIELDS, *children])
+    return new_record(STATE)
 
 
-@kernel
+@lean_kernel
 def begin(state: State, length: int) -> None:
     reset(state, length, length + 1)
     for word in range(length + 1):
@@ -48,12 +47,12 @@ def begin(state: State, length: int) -> None:
         state.right_child[word] = MISSING
 
 
-@kernel
+@lean_kernel
 def is_final(state: State) -> bool:
     return state.stacked == 0 and state.buffered == 1
 
 
-@kernel
+@lean_kernel
 def is_legal(state: State, action: int) -> bool:
     words_left = state.buffered > 1
     if action == SHIFT:
@@ -65,7 +64,7 @@ def is_legal(state: State, action: int) -> bool:
     return words_left and 0 <= on_stack(state, 0) < in_buffer(state, 0)
 
 
-@kernel
+@lean_kernel
 def apply(state: State, action: int) -> None:
     if action == SHIFT:
         shift(state)
@@ -84,7 +83,7 @@ def apply(state: State, action: int) -> None:
         state.buffered += 1
 
 
-@kernel
+@lean_kernel
 def find_rows(state: State, offset: int, rows: Ints) -> None:
     """The words that the scorer looks at, one for each template."""
     top, front = on_stack(state, 0), in_buffer(state, 0)

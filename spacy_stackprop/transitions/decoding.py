@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import MISSING, Bools, Floats, Ints
-from ..kernel import Int, kernel, summing_kernel
+from ..kernel import Int, kernel, lean_kernel, summing_kernel
 from .arc_hybrid import (
     ACTIONS,
+    STATE,
     TEMPLATES,
     apply,
     begin,
@@ -21,8 +22,21 @@ from .arc_hybrid import (
 )
 from .oracle import NEVER, Oracle, aim, find_costs, follow, most_actions, new_oracle
 from .scoring import activate, choose
-from .state import State, check_lengths, write_heads
+from .state import (
+    FIRST_WORD_ROW,
+    LEFT,
+    RIGHT,
+    State,
+    check_lengths,
+    in_buffer,
+    on_stack,
+    write_heads,
+)
 from .trees import by_sentence
+
+# Scores are divided by this for a doubt, as the networks are too sure of themselves.
+SOFTENING = 1.5
+_NO_DOUBTS = np.zeros((0, 2), np.float32)
 
 
 class Policy(NamedTuple):
@@ -42,11 +56,15 @@ class Lessons(NamedTuple):
     best: Bools  # (states, actions)
 
 
-def decode(policy: Policy, lengths: Ints) -> Ints:
-    """The head of each word, for sentences of these lengths."""
+def decode(policy: Policy, lengths: Ints, doubts: Floats = _NO_DOUBTS) -> Ints:
+    """The head of each word, for sentences of these lengths.
+
+    A doubt is minus the log of a choice's probability. A word's two `doubts` gain that
+    of the action that attached it, and those of all actions that were about it.
+    """
     check_lengths(lengths)
-    heads = np.empty(lengths.sum(), np.int64)
-    _decode(policy, lengths, new_state(), heads)
+    heads = np.empty(len(policy.table) - FIRST_WORD_ROW, np.int64)
+    _decode(policy, lengths, heads, doubts)
     return heads
 
 
@@ -71,12 +89,46 @@ def _score(policy: Policy, rows: Ints, hidden: Floats, scores: Floats) -> None:
         scores[action] = score
 
 
+@lean_kernel
+def _add_doubt(
+    state: State, scores: Floats, legal: Bools, action: int, doubts: Floats
+) -> None:
+    mass = 0.0
+    for other in range(ACTIONS):
+        mass += (
+            np.exp((scores[other] - scores[action]) / SOFTENING) if legal[other] else 0
+        )
+    top, front = on_stack(state, 0), in_buffer(state, 0)
+    if action in (LEFT, RIGHT):
+        doubts[top, 0] += np.log(mass)
+    for word in top, front:
+        if 0 <= word < state.length:
+            doubts[word, 1] += np.log(mass)
+
+
 @kernel
-def _decode(policy: Policy, lengths: Ints, state: State, heads: Ints) -> None:
+def _decode(policy: Policy, lengths: Ints, heads: Ints, doubts: Floats) -> None:
+    states = np.empty(1, STATE)
     rows = np.empty(TEMPLATES, np.int64)
     hidden = np.empty(len(policy.hidden_bias), np.float32)
     scores = np.empty(ACTIONS, np.float32)
     legal = np.empty(ACTIONS, np.bool_)
+    _run(policy, lengths, heads, doubts, states, rows, hidden, scores, legal)
+
+
+@lean_kernel
+def _run(
+    policy: Policy,
+    lengths: Ints,
+    heads: Ints,
+    doubts: Floats,
+    states: State,
+    rows: Ints,
+    hidden: Floats,
+    scores: Floats,
+    legal: Bools,
+) -> None:
+    state = states[0]
     offset: Int = np.int64(0)
     for length in lengths:
         begin(state, length)
@@ -85,7 +137,10 @@ def _decode(policy: Policy, lengths: Ints, state: State, heads: Ints) -> None:
             _score(policy, rows, hidden, scores)
             for action in range(ACTIONS):
                 legal[action] = is_legal(state, action)
-            apply(state, choose(scores, legal))
+            action = choose(scores, legal)
+            if len(doubts):
+                _add_doubt(state, scores, legal, action, doubts[offset:])
+            apply(state, action)
         write_heads(state, offset, heads)
         offset += length
 

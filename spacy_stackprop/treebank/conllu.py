@@ -6,15 +6,16 @@ in doubt. Empty nodes are dropped.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 from conllu.parser import parse_dict_value
 
-from ..files import read_lines
+from ..files import UTF8, line_error, numbered, read_lines
 
 BLANK = "_"
 # With CONJ, which is UD 1's.
@@ -24,6 +25,10 @@ UPOS = {
 }
 _NUMBER = r"[1-9][0-9]{0,8}"
 _ID = re.compile(rf"({_NUMBER})(?:-({_NUMBER}))?|(?:0|{_NUMBER})\.{_NUMBER}")
+_TEXT, _SENT_ID = re.compile(r"#\s*text\s*="), re.compile(r"#\s*sent_id\s*=")
+_OPENING = re.compile(r"#\s*new(?:doc|par)\b")
+# Lines in one sentence, comments included.
+MAX_SENTENCE = 100_000
 
 
 class Row(NamedTuple):
@@ -46,9 +51,12 @@ class Row(NamedTuple):
 
     @property
     def space_after(self) -> bool:
-        if "SpaceAfter" not in self.misc:
-            return True
-        return (parse_dict_value(self.misc) or {}).get("SpaceAfter") != "No"
+        return "SpaceAfter=No" not in self.misc.split("|")
+
+    @property
+    def attributes(self) -> dict[str, str]:
+        """Those of MISC."""
+        return {k: v or "" for k, v in (parse_dict_value(self.misc) or {}).items()}
 
 
 @dataclass
@@ -63,28 +71,58 @@ class Sentence:
     def words(self) -> list[Row]:
         return [row for row in self.rows if row.is_word]
 
+    def tokens(self) -> Iterator[tuple[Row, list[Row]]]:
+        """Each word that stands alone or multiword range, with its words."""
+        rows = iter(self.rows)
+        for row in rows:
+            first, _, last = row.id.partition("-")
+            size = int(last) - int(first) + 1 if last else 0
+            yield row, list(islice(rows, size)) or [row]
+
+    @property
+    def opens_paragraph(self) -> bool:
+        return any(map(_OPENING.match, self.comments))
+
+    def comments_with_text(self) -> list[str]:
+        if any(map(_TEXT.match, self.comments)):
+            return list(self.comments)
+        text = "".join(row.form + " " * row.space_after for row, _ in self.tokens())
+        return [*self.comments, f"# text = {text.rstrip()}"]
+
+    def around_id(self) -> list[str]:
+        """Its text, which is cut where the id goes if it has none."""
+        if any(map(_SENT_ID.match, self.comments)):
+            return [str(self)]
+        place = sum(1 for _ in takewhile(_OPENING.match, self.comments))
+        rest = Sentence(self.comments[place:], self.rows)
+        return ["\n".join([*self.comments[:place], "# sent_id = "]), f"\n{rest}"]
+
     def error(self, word: int, cause: str) -> ValueError:
-        return _error(self.source, self.lines[word], cause)
+        return line_error(self.source, self.lines[word], cause)
 
     def __str__(self) -> str:
         return "\n".join([*self.comments, *map("\t".join, self.rows), "", ""])
 
 
-def read_file(path: Path) -> Iterator[Sentence]:
-    yield from read(read_lines(path), str(path))
+def read_file(path: Path, encoding: str = UTF8) -> Iterator[Sentence]:
+    yield from read(read_lines(path, encoding), str(path))
 
 
 def read(lines: Iterable[str], source: str) -> Iterator[Sentence]:
     """The sentences, with their ids checked. Their annotation is not looked at."""
     sentence = Sentence(source=source)
     range_end = range_line = 0
-    for number, line in enumerate(chain(lines, [""]), 1):
-        # Files that were joined have a byte-order mark inside.
-        line = line.lstrip("\ufeff").rstrip("\r\n\t ")
+    for number, line in numbered(chain(lines, [""]), source):
+        line = unicodedata.normalize("NFC", line.rstrip("\r\n\t "))
+        if len(sentence.rows) + len(sentence.comments) > MAX_SENTENCE:
+            cause = f"the sentence is past the limit of {MAX_SENTENCE:,} lines"
+            raise line_error(source, number, cause)
         has_fields = bool(line.strip()) and not line.startswith("#")
         if sentence.rows and (not has_fields or _starts_again(line, sentence)):
             if range_end > len(sentence.lines):
-                raise _error(source, range_line, "the range runs past the last word")
+                raise line_error(
+                    source, range_line, "the range runs past the last word"
+                )
             yield sentence
             sentence, range_end = Sentence(source=source), 0
         if not has_fields:
@@ -93,17 +131,21 @@ def read(lines: Iterable[str], source: str) -> Iterator[Sentence]:
             continue
         row = _parse_row(line, source, number)
         if (found := _ID.fullmatch(row.id)) is None:
-            raise _error(source, number, f"'{row.id}' is not a word id or a range")
+            raise line_error(source, number, f"'{row.id}' is not a word id or a range")
         if found[1] is None:
             continue
         expected = len(sentence.lines) + 1
         if int(found[1]) != expected:
             hint = ", or a blank line or comment splits the sentence" * (expected == 1)
-            raise _error(source, number, f"id {row.id} where {expected} is due{hint}")
+            raise line_error(
+                source, number, f"id {row.id} where {expected} is due{hint}"
+            )
         if found[2] is None:
             sentence.lines.append(number)
         elif range_end >= expected or int(found[2]) < expected:
-            raise _error(source, number, f"the range {row.id} overlaps or is reversed")
+            raise line_error(
+                source, number, f"the range {row.id} overlaps or is reversed"
+            )
         else:
             range_end, range_line = int(found[2]), number
         sentence.rows.append(row)
@@ -135,13 +177,9 @@ def _parse_row(line: str, source: str, number: int) -> Row:
     fields = line.split("\t")
     if len(fields) != len(Row._fields):
         cause = f"{len(fields)} tab-separated columns where 10 are due"
-        raise _error(source, number, cause)
+        raise line_error(source, number, cause)
     row = Row(*(value.strip(" ") for value in fields))
     for name, value in zip(Row._fields, row, strict=True):
         if not value or (name == "form" and value.isspace()):
-            raise _error(source, number, f"{name.upper()} is empty")
+            raise line_error(source, number, f"{name.upper()} is empty")
     return row
-
-
-def _error(source: str, line: int, cause: str) -> ValueError:
-    return ValueError(f"{source}, line {line}: {cause}")

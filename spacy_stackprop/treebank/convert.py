@@ -67,6 +67,10 @@ def convert(
     return description
 
 
+def new_docbin() -> DocBin:
+    return DocBin(_ATTRS, store_user_data=True)
+
+
 def _usable_language(code: str | None, notes: list[str]) -> str:
     if code is None:
         notes.append("The file names give no language, so 'xx' is used. See --lang.")
@@ -98,7 +102,7 @@ def _write_splits(
     sentences: Iterable[tuple[str, Sentence]], folder: Path, notes: list[str]
 ) -> dict[str, int]:
     vocab = Vocab()
-    bins = {split: DocBin(attrs=_ATTRS) for split in SPLITS}
+    bins = {split: new_docbin() for split in SPLITS}
     sizes = dict.fromkeys(SPLITS, 0)
     absent = {"POS": "UPOS tags", "DEP": "trees"}
     with ExitStack() as stack:

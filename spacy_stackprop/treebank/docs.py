@@ -1,37 +1,35 @@
-"""From CoNLL-U sentences to Docs, and back."""
+"""From CoNLL-U sentences to Docs with a Token for each word, as training takes them."""
 
-from collections.abc import Iterator
 from typing import Any
 
-from spacy.tokens import Doc, Span, Token
+from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 
+from ..layers.marks import OWN_WORDS, mark_multiword, read_multiwords
 from ..pipeline.annotation import ROOT
-from .conllu import BLANK, UPOS, Row, Sentence, are_features
+from .conllu import BLANK, UPOS, Sentence, are_features
 
 
 def plain_doc(vocab: Vocab, sentence: Sentence, **annotation: Any) -> Doc:
     """The words, marked as one sentence."""
     words: list[str] = []
     spaces: list[bool] = []
-    multiword: Row | None = None
-    for row in sentence.rows:
-        if not row.is_word:
-            multiword, first = row, len(words)
-            continue
-        words.append(row.form)
-        spaces.append(row.space_after)
-        if multiword is not None and multiword.id.endswith(f"-{row.id}"):
-            # "do" + "n't" spell their token; "de" + "o" do not spell "do".
-            apart = "".join(words[first:]) != multiword.form
-            spaces[first:] = [apart] * (len(words) - first - 1) + [
-                multiword.space_after
-            ]
-            multiword = None
+    multiwords = []
+    for token, rows in sentence.tokens():
+        forms = tuple(row.form for row in rows)
+        if len(forms) > 1:
+            multiwords.append((len(words), token.form, forms))
+        words += forms
+        # "do" + "n't" spell their token; "de" + "o" do not spell "do".
+        spaces += ["".join(forms) != token.form] * (len(forms) - 1)
+        spaces.append(token.space_after)
     if "heads" not in annotation:
         annotation["sent_starts"] = [True] + [False] * (len(words) - 1)
-    return Doc(vocab, words=words, spaces=spaces, **annotation)
+    doc = Doc(vocab, words, spaces, user_data={OWN_WORDS: True}, **annotation)
+    for multiword in multiwords:
+        mark_multiword(doc, *multiword)
+    return doc
 
 
 def gold_doc(vocab: Vocab, sentence: Sentence) -> Doc:
@@ -69,7 +67,9 @@ def example_on_gold_words(reference: Doc) -> Example:
     """An Example whose predicted side has the gold words and sentences, and no more."""
     words = [token.text for token in reference]
     spaces = [bool(token.whitespace_) for token in reference]
-    doc = Doc(reference.vocab, words=words, spaces=spaces)
+    doc = Doc(reference.vocab, words=words, spaces=spaces, user_data={OWN_WORDS: True})
+    for multiword in read_multiwords(reference, 0):
+        mark_multiword(doc, multiword.token, multiword.text, multiword.forms)
     marks = reference.to_array("SENT_START")
     if reference.has_annotation("DEP"):
         # Missing heads can leave a false start before the first root.
@@ -110,52 +110,3 @@ def _checked_heads(sentence: Sentence) -> list[int | None]:
         if step is not None and walked[step] == start:
             raise sentence.error(step, "the word is on a cycle of heads")
     return heads
-
-
-def annotate(sentence: Sentence, doc: Doc) -> Sentence:
-    """The sentence's own words, comments, ranges and MISC, with the Doc's analysis."""
-    if len(doc) != len(sentence.lines):
-        raise sentence.error(0, "the pipeline merged or split this sentence's words")
-    tokens = iter(doc)
-    ids = {token.i: str(token.i + 1) for token in doc}
-    rows = [
-        _word_row(next(tokens), row.form, ids, row.misc)
-        if row.is_word
-        else Row(row.id, row.form, misc=row.misc)
-        for row in sentence.rows
-    ]
-    return Sentence(sentence.comments, rows)
-
-
-def sentences_of(doc: Doc) -> Iterator[Sentence]:
-    """The Doc's sentences without their whitespace tokens, each with its `# text`."""
-    for span in doc.sents:
-        if words := [token for token in span if not token.is_space]:
-            yield _sentence(span, words)
-
-
-def _sentence(span: Span, words: list[Token]) -> Sentence:
-    doc = span.doc
-    ids = {token.i: str(number) for number, token in enumerate(words, 1)}
-    rows, text = [], []
-    for token in words:
-        form = " ".join(token.text.split())
-        joined = not (
-            token.whitespace_ or token.i + 1 == len(doc) or token.nbor().is_space
-        )
-        rows.append(_word_row(token, form, ids, "SpaceAfter=No" if joined else BLANK))
-        text += [form, "" if joined else " "]
-    return Sentence([f"# text = {''.join(text[:-1])}"], rows)
-
-
-def _word_row(token: Token, form: str, ids: dict[int, str], misc: str) -> Row:
-    head, deprel = BLANK, BLANK
-    if token.has_head():
-        is_root = token.head.i == token.i
-        head = "0" if is_root else ids.get(token.head.i, BLANK)
-        deprel = "root" if is_root else token.dep_
-    # UD sorts features without regard to case; spaCy does not.
-    feats = "|".join(sorted(str(token.morph).split("|"), key=str.lower))
-    values = " ".join(token.lemma_.split()), token.pos_, token.tag_, feats
-    lemma, upos, xpos, feats = (value or BLANK for value in values)
-    return Row(ids[token.i], form, lemma, upos, xpos, feats, head, deprel, BLANK, misc)

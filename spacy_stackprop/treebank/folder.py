@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..files import UTF8, plain_name
 from .conllu import Sentence
 from .older import CONLLX_SUFFIXES, read_any
 
@@ -18,7 +19,7 @@ _LICENCE_LINE = re.compile(r"^License:[ \t]*(\S.*)$", re.MULTILINE)
 
 
 def is_treebank_file(name: str) -> bool:
-    lower = name.lower()
+    lower = name.lower().removesuffix(".gz")
     wanted = lower.endswith(_SUFFIXES) or lower.startswith(("readme", "licen"))
     return wanted and not name.startswith(".")
 
@@ -27,12 +28,13 @@ def is_treebank_file(name: str) -> bool:
 class Treebank:
     name: str
     files: list[Path]
+    encoding: str = UTF8
 
     @classmethod
-    def open(cls, path: Path) -> "Treebank":
+    def open(cls, path: Path, encoding: str = UTF8) -> "Treebank":
         """A folder of .conllu files, or one file to train on."""
         if path.is_file():
-            return cls(path.stem, [path])
+            return cls(plain_name(path).stem, [path], encoding)
         if not path.is_dir():
             raise ValueError(f"There is no treebank at {path}.")
         files = [
@@ -40,14 +42,14 @@ class Treebank:
             for f in sorted(path.iterdir())
             if f.is_file() and is_treebank_file(f.name)
         ]
-        treebank = cls(path.resolve().name, files)
+        treebank = cls(path.resolve().name, files, encoding)
         if not treebank.data_files:
             raise ValueError(f"{path} holds no .conllu files.")
         return treebank
 
     @property
     def data_files(self) -> list[Path]:
-        return [file for file in self.files if file.suffix.lower() in _SUFFIXES]
+        return [f for f in self.files if plain_name(f).suffix.lower() in _SUFFIXES]
 
     def split_files(self, split: str) -> list[Path]:
         """The files whose names say `split`. If no name says any, all are train."""
@@ -63,7 +65,7 @@ class Treebank:
 
     def sentences(self, split: str) -> Iterator[Sentence]:
         for file in self.split_files(split):
-            yield from read_any(file)
+            yield from read_any(file, self.encoding)
 
     @property
     def language(self) -> str | None:

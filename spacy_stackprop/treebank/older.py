@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from ..files import UTF8, plain_name
 from .conllu import BLANK, UPOS, Row, Sentence, are_features, read_file
 
 CONLLX_SUFFIXES = ".conllx", ".conll"
@@ -11,10 +12,10 @@ CONLLX_SUFFIXES = ".conllx", ".conll"
 _RENAMED = {".": "PUNCT", "PRT": "PART"}
 
 
-def read_any(path: Path) -> Iterator[Sentence]:
+def read_any(path: Path, encoding: str = UTF8) -> Iterator[Sentence]:
     """CoNLL-U, or CoNLL-X if the suffix says so."""
-    sentences = read_file(path)
-    is_conllx = path.suffix.lower() in CONLLX_SUFFIXES
+    sentences = read_file(path, encoding)
+    is_conllx = plain_name(path).suffix.lower() in CONLLX_SUFFIXES
     return map(_from_conllx, sentences) if is_conllx else sentences
 
 

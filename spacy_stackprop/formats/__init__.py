@@ -1,0 +1,1 @@
+"""What `stackprop parse` reads and writes."""

@@ -1,0 +1,53 @@
+"""Plain text as paragraphs, which together are the whole text."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ..files import line_error
+
+# A paragraph longer than this is cut where a sentence seems to end,
+_LONG = 50_000
+# and one longer than this at any space.
+_TOO_LONG = 200_000
+MAX_UNSPACED = 1_000_000
+_ENDING = re.compile(r"""\w{4}[.!?]["'’”)]*\s+(?=[^\sa-z])|[。！？؟।]\s*(?=\w)""")
+_SPACE = re.compile(r"\s(?=\S)")
+
+
+def paragraphs(lines: Iterable[str], source: str) -> Iterator[tuple[str, bool]]:
+    """Each paragraph or piece of a long one, and whether it begins a paragraph.
+
+    Blank lines go with the text before them.
+    """
+    held: list[str] = []
+    size = looked = 0
+    begins, has_text, has_ended, at_start, number = True, False, False, True, 1
+    for line in lines:
+        if not line.strip():
+            has_ended |= has_text and at_start
+        elif has_ended:
+            yield "".join(held), begins
+            held, size, looked, begins, has_ended = [], 0, 0, True, False
+        has_text |= bool(line.strip())
+        held.append(line)
+        size += len(line)
+        if size > looked + _LONG:
+            text, start = "".join(held), 0
+            while end := _cut(text, start):
+                yield text[start:end], begins
+                start, begins = end, False
+            held, size = [text[start:]], len(text) - start
+            looked = size - _LONG // 2
+            if size > _TOO_LONG + MAX_UNSPACED:
+                cause = f"a run of over {MAX_UNSPACED:,} characters has no word break"
+                raise line_error(source, number, cause)
+        at_start = line.endswith("\n")
+        number += at_start
+    if has_text:
+        yield "".join(held), begins
+
+
+def _cut(text: str, start: int) -> int:
+    found = _ENDING.search(text, start + _LONG, start + _TOO_LONG)
+    found = found or _SPACE.search(text, start + _TOO_LONG)
+    return found.end() if found else 0
