@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 from dataclasses import dataclass
 
 ONE_THREAD = dict.fromkeys(
@@ -15,18 +16,25 @@ ONE_THREAD = dict.fromkeys(
 class Cost:
     cpu_minutes: float
     peak_gigabytes: float
+    seconds: float
 
 
 def run_module(*arguments: object) -> Cost:
-    """Runs `python -m`, with its output on standard error."""
-    command = [sys.executable, "-m", *map(str, arguments)]
-    child = subprocess.Popen(command, env=os.environ | ONE_THREAD, stdout=sys.stderr)
+    return run_python("-m", *arguments)
+
+
+def run_python(*arguments: object, **variables: str) -> Cost:
+    """With its output on standard error."""
+    command, start = [sys.executable, *map(str, arguments)], time.perf_counter()
+    environment = os.environ | ONE_THREAD | variables
+    child = subprocess.Popen(command, env=environment, stdout=sys.stderr)
     _, status, usage = os.wait4(child.pid, 0)
     child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode:
         raise subprocess.CalledProcessError(child.returncode, command)
     unit = 1 if sys.platform == "darwin" else 1024
-    return Cost((usage.ru_utime + usage.ru_stime) / 60, usage.ru_maxrss * unit / 1e9)
+    minutes = (usage.ru_utime + usage.ru_stime) / 60
+    return Cost(minutes, usage.ru_maxrss * unit / 1e9, time.perf_counter() - start)
 
 
 def require_one_thread() -> None:

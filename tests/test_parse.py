@@ -234,7 +234,7 @@ def test_limits(parse, monkeypatch):
     assert "has no word break" in parse("x" * 1_300_000, fails=True)
     monkeypatch.setattr(files, "MAX_LINE", 50)
     line = "We left. " * 20
-    assert sum(map(len, forms(parse(line)))) == 60
+    assert parse(line).count("\tleft\t") == 20
     for kind in "lines", "tokens", "jsonl", "conllu":
         assert "limit of 50" in parse(line, "--input-format", kind, fails=True)
 

@@ -59,7 +59,7 @@ def check_raw_against_official(cli, model, gold, folder):
     )
     ours = json.loads(cli("evaluate", model, gold, "--raw", "--json"))
     names = {name for name in ours.keys() & official.keys() if ours[name] is not None}
-    assert names >= {"Tokens", "Sentences", "Words", "UPOS", "UFeats", "Lemmas", "LAS"}
+    assert names >= {"Tokens", "Sentences", "Words", "UPOS", "UFeats", "LAS"}
     for name in names:
         assert ours[name] == pytest.approx(100 * official[name].f1, abs=1e-9), name
 

@@ -24,7 +24,9 @@ def encoder(tmp_path_factory):
         folder
     )
     sizes = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 2}
-    config = transformers.BertConfig(len(pieces), num_hidden_layers=1, **sizes)
+    config = transformers.BertConfig(
+        vocab_size=len(pieces), num_hidden_layers=1, **sizes
+    )
     torch.manual_seed(0)
     transformers.BertModel(config).save_pretrained(folder)
     return folder

@@ -3,7 +3,7 @@
 import json
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -114,13 +114,16 @@ def measure(
     encoding: Encoding = UTF8,
 ) -> None:
     """Count each model's parameters, and time it on FILE's words, taking turns."""
-    from ..evaluation.cost import count_parameters, words_per_second
+    from ..evaluation.cost import count_parameters, on_pipeline, take_turns
     from .models import load
     from .parsing import read_docs
 
-    loaders = {model: partial(load, model) for model in models}
-    rates = words_per_second(
-        loaders, lambda nlp: nlp.pipe(list(read_docs(nlp, file, encoding)))
-    )
-    rows = ([m, count_parameters(load(m)), round(rate)] for m, rate in rates.items())
+    def task(nlp: Any) -> Any:
+        return nlp.pipe(list(read_docs(nlp, file, encoding)))
+
+    rows = []
+    contenders = {model: on_pipeline(partial(load, model), task) for model in models}
+    for model, seconds in take_turns(contenders).items():
+        words = sum(map(len, read_docs(nlp := load(model), file, encoding)))
+        rows.append([model, count_parameters(nlp), round(words / seconds)])
     print(markdown(["Model", "Parameters", "Words/s"], rows))

@@ -6,7 +6,7 @@ Saved tokenizers depend on these, so a change here is a change of the model form
 import numpy as np
 
 from ..arrays import Hashes
-from ..kernel import kernel, lean_kernel
+from ..kernel import inner_kernel, kernel
 from .units import DIGIT, MARGIN, OTHER, SPACE, Units
 
 BITS = 20
@@ -51,13 +51,13 @@ def summarise(units: Units) -> Hashes:
     return summaries
 
 
-@lean_kernel
+@inner_kernel
 def _shape(units: Units, unit: int) -> np.uint64:
     kind = units.kinds[unit]
     return units.codes[unit] if kind == OTHER else np.uint64(kind)
 
 
-@lean_kernel
+@inner_kernel
 def find_features(
     units: Units, summaries: Hashes, left: int, right: int, found: Hashes
 ) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Bools, Floats, Hashes, Ints
-from ..kernel import Int, kernel, lean_kernel
+from ..kernel import Int, inner_kernel, kernel
 from .features import BITS, FEATURES, find_features, summarise
 from .units import CAPITAL, DIGIT, MARGIN, SMALL, SPACE, Units, to_units
 
@@ -45,14 +45,14 @@ def learn(text: str, starts: Ints, joins: bool) -> Ints:
     return weights.round().clip(-127, 127).astype(np.int8)
 
 
-@lean_kernel
+@inner_kernel
 def _left_of(units: Units, right: int, joins: bool) -> int:
     """The unit before this one, or 0 if a token begins here whatever the score."""
     left = right - 1 - (joins and units.kinds[right - 1] == SPACE)
     return left if units.kinds[left] > SPACE else 0
 
 
-@lean_kernel
+@inner_kernel
 def _prior(units: Units, left: int, right: int) -> float:
     in_run = min(units.kinds[left], units.kinds[right]) >= DIGIT and left + 1 == right
     return -_PRIOR if in_run else _PRIOR

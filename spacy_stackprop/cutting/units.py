@@ -35,11 +35,15 @@ class Units(NamedTuple):
 
 def to_units(text: str) -> Units:
     points = np.frombuffer(text.encode("utf-32-le"), np.uint32)
-    while (units := _to_units(points, _KINDS, _CODES)) is None:
+    size = len(points) + 2 * MARGIN
+    units = Units(
+        np.zeros(size, np.uint64), np.empty(size, np.uint8), np.zeros(size, np.int64)
+    )
+    while not (end := _fill(points, _KINDS, _CODES, *units)):
         for point in np.unique(points[_KINDS[points] == 0]).tolist():
             _CODES[point] = _code(chr(point))
             _KINDS[point] = _kind(chr(point))
-    return Units(*units)
+    return Units(units.codes[:end], units.kinds[:end], units.places[:end])
 
 
 def _code(character: str) -> int:
@@ -69,24 +73,23 @@ def _kind(character: str) -> int:
 
 
 @kernel
-def _to_units(
-    points: Ints, kind_of: Ints, code_of: Ints
-) -> tuple[Hashes, Ints, Ints] | None:
-    """None if a character is new."""
-    size = len(points) + 2 * MARGIN
-    codes, kinds = np.zeros(size, np.uint64), np.full(size, EDGE, np.uint8)
-    places = np.zeros(size, np.int64)
+def _fill(
+    points: Ints, kind_of: Ints, code_of: Ints, codes: Hashes, kinds: Ints, places: Ints
+) -> int:
+    """Returns the number of units, or 0 if a character is new."""
+    for unit in range(len(kinds)):
+        kinds[unit] = EDGE
     count, breaks, before = MARGIN, 0, 0
     for place in range(len(points)):
         point = points[place]
         kind, last = kind_of[point], kinds[count - 1]
         if kind == 0:
-            return None
+            return 0
         if kind == SPACE:
             if last > SPACE:
                 kinds[count], places[count], breaks = SPACE, place, 0
                 count += 1
-            breaks += 0 if (before, point) == (13, 10) else code_of[point]
+            breaks += 0 if before == 13 and point == 10 else code_of[point]
             if breaks > 1:
                 kinds[count - 1] = EDGE
         elif last > SPACE and (kind == MARK or before == _JOINER):
@@ -101,4 +104,4 @@ def _to_units(
     end = count + MARGIN
     for unit in range(count, end):
         places[unit] = len(points)
-    return codes[:end], kinds[:end], places[:end]
+    return end

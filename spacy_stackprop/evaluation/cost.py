@@ -3,7 +3,9 @@
 import gc
 import statistics
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -13,6 +15,8 @@ from ..pipeline.base import whole_models
 
 # Sets up a run of a pipeline, and gives the Docs as they are parsed.
 Task = Callable[[Language], Iterable[Doc]]
+# Sets up a round, and gives work that is done as it is iterated over.
+Contender = Callable[[], Iterable[Any]]
 
 
 def count_parameters(nlp: Language) -> int:
@@ -27,18 +31,27 @@ def count_parameters(nlp: Language) -> int:
     return total
 
 
-def words_per_second(
-    loaders: Mapping[str, Callable[[], Language]], task: Task, rounds: int = 3
+def on_pipeline(load: Callable[[], Language], task: Task) -> Contender:
+    """It is loaded anew for each round, so its caches start empty."""
+
+    def prepare() -> Iterable[Doc]:
+        nlp = load()
+        nlp("Warm up.")  # compiled code loads at the first parse
+        return task(nlp)
+
+    return prepare
+
+
+def take_turns(
+    contenders: Mapping[str, Contender], rounds: int = 3
 ) -> dict[str, float]:
-    """Each pipeline's median over rounds that take turns, each from empty caches."""
-    rates: dict[str, list[float]] = {name: [] for name in loaders}
+    """Each one's median seconds, over rounds that alternate."""
+    seconds: dict[str, list[float]] = {name: [] for name in contenders}
     for _ in range(rounds):
-        for name, load in loaders.items():
-            nlp = load()
-            nlp("Warm up.")  # compiled code loads at the first parse
-            docs = task(nlp)
+        for name, prepare in contenders.items():
+            work = prepare()
             gc.collect()
             start = time.perf_counter()
-            words = sum(map(len, docs))
-            rates[name].append(words / (time.perf_counter() - start))
-    return {name: statistics.median(values) for name, values in rates.items()}
+            deque(work, maxlen=0)
+            seconds[name].append(time.perf_counter() - start)
+    return {name: statistics.median(values) for name, values in seconds.items()}

@@ -12,7 +12,21 @@ from ..networks.parsing import Parse
 from ..transitions.decoding import SOFTENING
 
 # For a model that was never calibrated: those of the default config on English-EWT.
-TYPICAL = (0.0,) * 12
+TYPICAL = (
+    -1.85,
+    0.01,
+    -0.07,
+    -0.21,
+    -0.04,
+    -0.3,
+    -0.47,
+    -0.2,
+    -0.01,
+    -0.13,
+    -0.51,
+    1.33,
+    0.32,
+)
 _RIDGE, _NEWTON_STEPS = 3.0, 12
 
 
@@ -27,6 +41,7 @@ def evidence(parse: Parse, tag_scores: Mapping[str, Floats], lengths: Ints) -> F
     doubts += [values[parse.heads] for values in (around, label, pos)]
     reach = np.abs(parse.heads - np.arange(len(label)))
     terms = [*np.log(np.array(doubts) + 1e-3), np.log1p(reach), reach == 0]
+    terms.append(np.log(lengths).repeat(lengths))
     return np.stack([np.ones_like(label), *terms], axis=1).astype(np.float32)
 
 

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from ..arrays import Floats, Ints, offsets, windows
-from ..kernel import lean_kernel, summing_kernel
+from ..kernel import kernel, summing_kernel
 from .base import Network, as_array, linear, pack_layer
 from .lexicon import Lexicon
 from .scorer import FrozenTemplateLayer, TemplateLayer
@@ -110,7 +110,7 @@ class SumEmbedding(Embedding):
         return embed
 
 
-@lean_kernel
+@kernel
 def _sum_and_normalise(
     table: Floats, rows: Ints, gain: Floats, bias: Floats, eps: float, sums: Floats
 ) -> None:

@@ -16,7 +16,7 @@ from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic
 
 from ..arrays import Floats, Ints
-from ..kernel import kernel, lean_kernel
+from ..kernel import inner_kernel, kernel
 
 TILE_ROWS, TILE_COLUMNS = 4, 16
 # Tiles that are summed side by side: as many as the vector registers hold.
@@ -180,7 +180,7 @@ def add_product(matrix: Matrix, inputs: Floats, outputs: Floats) -> None:
     _add_product(matrix, inputs, outputs, np.zeros(shape, np.int16), steps)
 
 
-@lean_kernel
+@inner_kernel
 def _add_product(
     matrix: Matrix, inputs: Floats, outputs: Floats, rounded: Ints, steps: Floats
 ) -> None:

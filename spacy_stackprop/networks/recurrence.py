@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..kernel import kernel, lean_kernel
+from ..kernel import inner_kernel, kernel
 from .matmul import TILE_COLUMNS, Matrix, add_product, product
 
 # The four gates of this many units fill a tile of a matrix product.
@@ -12,7 +12,7 @@ UNIT_MULTIPLE = TILE_COLUMNS // 4
 _BLOCK_WORDS = 32
 
 
-@lean_kernel
+@inner_kernel
 def _tanh(x: np.float32) -> np.float32:
     """Lambert's continued fraction, good to 1e-4. Unlike libm's, it vectorises."""
     f = np.float32
@@ -23,13 +23,13 @@ def _tanh(x: np.float32) -> np.float32:
     return x * above / below
 
 
-@lean_kernel
+@inner_kernel
 def _sigmoid(x: np.float32) -> np.float32:
     half = np.float32(0.5)
     return half + half * _tanh(half * x)
 
 
-@lean_kernel
+@inner_kernel
 def advance(gates: Floats, cell: Floats, hidden: Floats) -> None:
     """One step for one sentence. Gates are in torch's order."""
     units = len(cell)
@@ -48,7 +48,10 @@ def by_step(lengths: Ints) -> tuple[Ints, Ints]:
 
     Within a step, longer sentences come first, so those still running are a prefix.
     """
-    edges = np.zeros(lengths.max() + 1, np.int64)
+    longest = 0
+    for length in lengths:
+        longest = max(longest, length)
+    edges = np.zeros(longest + 1, np.int64)
     for length in lengths:
         for step in range(length):
             edges[step + 1] += 1
@@ -100,7 +103,7 @@ def run_lstm(
         first = last
 
 
-@lean_kernel
+@inner_kernel
 def _step(
     gates: Floats,
     cells: Floats,

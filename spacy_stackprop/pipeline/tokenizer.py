@@ -1,5 +1,6 @@
 """A tokenizer that is learned from the treebank."""
 
+import random
 import unicodedata
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -93,13 +94,18 @@ class Tokenizer:
 
 
 def _usual_gaps(pieces: list[str], gaps: list[bool]) -> list[bool]:
-    """For a treebank that does not record its spacing, and so has a gap everywhere."""
-    gaps, quoting = list(gaps), False
+    """For a treebank with a gap everywhere, as its own texts and no others may have.
+
+    So half of its punctuation loses the gap that people would not type.
+    """
+    gaps, quoting, chance = list(gaps), False, random.Random(0)
     for place, piece in enumerate(pieces):
         category = unicodedata.category(piece[0]) if len(set(piece)) == 1 else ""
         if piece == '"':
             quoting = not quoting
             category = "Pi" if quoting else "Pf"
+        if chance.random() < 0.5:
+            continue
         if category in ("Ps", "Pi"):
             gaps[place] = False
         elif category in ("Pe", "Pf") or (category and piece[0] in ".,;:!?…"):

@@ -12,7 +12,7 @@ legal actions builds one tree.
 import numpy as np
 
 from ..arrays import MISSING, Ints
-from ..kernel import lean_kernel
+from ..kernel import inner_kernel
 from .state import (
     FIELDS,
     LEFT,
@@ -39,7 +39,7 @@ def new_state() -> State:
     return new_record(STATE)
 
 
-@lean_kernel
+@inner_kernel
 def begin(state: State, length: int) -> None:
     reset(state, length, length + 1)
     for word in range(length + 1):
@@ -47,12 +47,12 @@ def begin(state: State, length: int) -> None:
         state.right_child[word] = MISSING
 
 
-@lean_kernel
+@inner_kernel
 def is_final(state: State) -> bool:
     return state.stacked == 0 and state.buffered == 1
 
 
-@lean_kernel
+@inner_kernel
 def is_legal(state: State, action: int) -> bool:
     words_left = state.buffered > 1
     if action == SHIFT:
@@ -64,7 +64,7 @@ def is_legal(state: State, action: int) -> bool:
     return words_left and 0 <= on_stack(state, 0) < in_buffer(state, 0)
 
 
-@lean_kernel
+@inner_kernel
 def apply(state: State, action: int) -> None:
     if action == SHIFT:
         shift(state)
@@ -83,7 +83,7 @@ def apply(state: State, action: int) -> None:
         state.buffered += 1
 
 
-@lean_kernel
+@inner_kernel
 def find_rows(state: State, offset: int, rows: Ints) -> None:
     """The words that the scorer looks at, one for each template."""
     top, front = on_stack(state, 0), in_buffer(state, 0)

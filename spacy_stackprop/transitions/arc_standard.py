@@ -18,7 +18,7 @@ from enum import IntEnum
 import numpy as np
 
 from ..arrays import MISSING, Ints
-from ..kernel import lean_kernel
+from ..kernel import inner_kernel
 from .state import (
     FIELDS,
     MAX_WORDS,
@@ -62,19 +62,19 @@ def new_state() -> State:
     return new_record([*FIELDS, *words, *values, ("due", "i4"), ("tagged", "i4")])
 
 
-@lean_kernel
+@inner_kernel
 def begin(state: State, length: int) -> None:
     reset(state, length, length)
     state.due = state.subject = state.arc_1 = state.arc_0 = MISSING
     state.tagged = 0
 
 
-@lean_kernel
+@inner_kernel
 def is_final(state: State) -> bool:
     return state.stacked <= 1 and state.buffered == 0 and state.due == MISSING
 
 
-@lean_kernel
+@inner_kernel
 def is_legal(state: State, action: int) -> bool:
     if state.due != MISSING or action >= TAG:
         return action == state.due
@@ -85,7 +85,7 @@ def is_legal(state: State, action: int) -> bool:
     return state.stacked > 1
 
 
-@lean_kernel
+@inner_kernel
 def apply(state: State, action: int, value: int) -> None:
     """`value` is the tag or the label, for the actions that take one."""
     top, below = on_stack(state, 0), on_stack(state, 1)
@@ -112,7 +112,7 @@ def apply(state: State, action: int, value: int) -> None:
             state.arc_1, state.arc_0 = below, top
 
 
-@lean_kernel
+@inner_kernel
 def _child(state: State, head: int, start: int, stop: int, step: int) -> int:
     if 0 <= head < state.length:
         for word in range(start, stop, step):
@@ -121,7 +121,7 @@ def _child(state: State, head: int, start: int, stop: int, step: int) -> int:
     return MISSING
 
 
-@lean_kernel
+@inner_kernel
 def _find_descendants(state: State, head: int, words: Ints) -> None:
     """On each side: the outermost child, its next sibling inwards, and its own."""
     for side in range(2):
@@ -133,7 +133,7 @@ def _find_descendants(state: State, head: int, words: Ints) -> None:
         words[3 * side + 2] = _child(state, child, edge, child, step)
 
 
-@lean_kernel
+@inner_kernel
 def find_rows(state: State, offset: int, rows: Ints) -> None:
     """The table row of each Place. The root lies under the stack."""
     for place in range(4):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import MISSING, Bools, Floats, Ints
-from ..kernel import Int, kernel, lean_kernel, summing_kernel
+from ..kernel import Int, inner_kernel, kernel, summing_kernel
 from .arc_hybrid import (
     ACTIONS,
     STATE,
@@ -89,7 +89,7 @@ def _score(policy: Policy, rows: Ints, hidden: Floats, scores: Floats) -> None:
         scores[action] = score
 
 
-@lean_kernel
+@inner_kernel
 def _add_doubt(
     state: State, scores: Floats, legal: Bools, action: int, doubts: Floats
 ) -> None:
@@ -113,24 +113,9 @@ def _decode(policy: Policy, lengths: Ints, heads: Ints, doubts: Floats) -> None:
     hidden = np.empty(len(policy.hidden_bias), np.float32)
     scores = np.empty(ACTIONS, np.float32)
     legal = np.empty(ACTIONS, np.bool_)
-    _run(policy, lengths, heads, doubts, states, rows, hidden, scores, legal)
-
-
-@lean_kernel
-def _run(
-    policy: Policy,
-    lengths: Ints,
-    heads: Ints,
-    doubts: Floats,
-    states: State,
-    rows: Ints,
-    hidden: Floats,
-    scores: Floats,
-    legal: Bools,
-) -> None:
-    state = states[0]
     offset: Int = np.int64(0)
     for length in lengths:
+        state = states[0]
         begin(state, length)
         while not is_final(state):
             find_rows(state, offset, rows)
@@ -141,7 +126,8 @@ def _run(
             if len(doubts):
                 _add_doubt(state, scores, legal, action, doubts[offset:])
             apply(state, action)
-        write_heads(state, offset, heads)
+        # Not through `state`, as a record does not keep its array alive.
+        write_heads(states[0], offset, heads)
         offset += length
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import MISSING, Bools, Ints
-from ..kernel import Int, kernel, lean_kernel
+from ..kernel import Int, inner_kernel, kernel
 from .arc_standard import PLACES, apply, begin, find_rows, is_final, new_state
 from .state import LEFT, RIGHT, SHIFT, SWAP, State, check_lengths, on_stack
 from .trees import by_sentence, complete, count_swaps, projectivise, rank_projectively
@@ -35,7 +35,7 @@ def _one_tree(gold: Ints) -> Ints:
     return heads
 
 
-@lean_kernel
+@inner_kernel
 def _next_move(state: State, heads: Ints, pending: Ints, rank: Ints) -> int:
     top, below = on_stack(state, 0), on_stack(state, 1)
     if below != MISSING:

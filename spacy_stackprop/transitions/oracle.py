@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import MISSING, Ints
-from ..kernel import kernel, lean_kernel
+from ..kernel import inner_kernel, kernel
 from .arc_hybrid import is_legal
 from .state import (
     LEFT,
@@ -52,13 +52,13 @@ def aim(oracle: Oracle, heads: Ints) -> None:
     rank_projectively(complete(heads), oracle.rank)
 
 
-@lean_kernel
+@inner_kernel
 def most_actions(oracle: Oracle, length: int) -> int:
     """No derivation that swaps only when told to is longer than this."""
     return 2 * (length + count_swaps(oracle.rank, length))
 
 
-@lean_kernel
+@inner_kernel
 def _returns_to_buffer(oracle: Oracle, state: State, word: int) -> bool:
     for place in range(1, state.buffered):
         later = in_buffer(state, place)
@@ -67,14 +67,14 @@ def _returns_to_buffer(oracle: Oracle, state: State, word: int) -> bool:
     return False
 
 
-@lean_kernel
+@inner_kernel
 def _forget(oracle: Oracle, word: int) -> None:
     if oracle.head[word] != MISSING:
         oracle.pending[oracle.head[word]] -= 1
         oracle.head[word] = MISSING
 
 
-@lean_kernel
+@inner_kernel
 def _shift_losses(oracle: Oracle, state: State, commit: np.bool_) -> int:
     """Count the gold arcs that SHIFT puts out of reach; if `commit`, drop them."""
     front = in_buffer(state, 0)
@@ -112,7 +112,7 @@ def find_costs(oracle: Oracle, state: State, costs: Ints) -> None:
         costs[SWAP] = 0
 
 
-@lean_kernel
+@inner_kernel
 def follow(oracle: Oracle, state: State, action: int) -> None:
     """Take note of an action, before it is applied to the state."""
     if action == SHIFT:

@@ -7,10 +7,10 @@ each template's weights, so scoring needs no further matrix product for its inpu
 import numpy as np
 
 from ..arrays import MISSING, Bools, Floats, Ints
-from ..kernel import lean_kernel
+from ..kernel import inner_kernel, kernel
 
 
-@lean_kernel
+@inner_kernel
 def add_rows(table: Floats, rows: Ints, hidden: Floats) -> None:
     """hidden += sum over t of table[rows[t], t]"""
     for template in range(len(rows)):
@@ -19,7 +19,7 @@ def add_rows(table: Floats, rows: Ints, hidden: Floats) -> None:
             hidden[unit] += table[row, template, unit]
 
 
-@lean_kernel
+@inner_kernel
 def activate(table: Floats, rows: Ints, bias: Floats, hidden: Floats) -> None:
     """hidden = relu(bias + sum over t of table[rows[t], t])"""
     for unit in range(len(hidden)):
@@ -29,14 +29,14 @@ def activate(table: Floats, rows: Ints, bias: Floats, hidden: Floats) -> None:
         hidden[unit] = max(hidden[unit], np.float32(0))
 
 
-@lean_kernel
+@kernel
 def activate_all(table: Floats, rows: Ints, bias: Floats, hidden: Floats) -> None:
     """`activate` for each line of `rows`."""
     for item in range(len(rows)):
         activate(table, rows[item], bias, hidden[item])
 
 
-@lean_kernel
+@inner_kernel
 def choose(scores: Floats, allowed: Bools) -> int:
     best = MISSING
     for choice in range(len(allowed)):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import MISSING, Ints
-from ..kernel import lean_kernel
+from ..kernel import inner_kernel
 
 SHIFT, LEFT, RIGHT, SWAP = range(4)
 
@@ -39,7 +39,7 @@ def check_lengths(lengths: Ints) -> None:
         raise ValueError(f"Cannot parse more than {MAX_WORDS} words as one piece.")
 
 
-@lean_kernel
+@inner_kernel
 def reset(state: State, length: int, buffered: int) -> None:
     """Start with the first `buffered` numbers in the buffer."""
     state.length = length
@@ -50,26 +50,26 @@ def reset(state: State, length: int, buffered: int) -> None:
         state.head[word] = MISSING
 
 
-@lean_kernel
+@inner_kernel
 def on_stack(state: State, depth: int) -> int:
     return state.stack[state.stacked - 1 - depth] if depth < state.stacked else MISSING
 
 
-@lean_kernel
+@inner_kernel
 def in_buffer(state: State, place: int) -> int:
     if place < state.buffered:
         return state.buffer[state.buffered - 1 - place]
     return MISSING
 
 
-@lean_kernel
+@inner_kernel
 def shift(state: State) -> None:
     state.buffered -= 1
     state.stack[state.stacked] = state.buffer[state.buffered]
     state.stacked += 1
 
 
-@lean_kernel
+@inner_kernel
 def to_rows(state: State, offset: int, words: Ints) -> None:
     """Words to table rows, for a sentence that begins at the batch's word `offset`."""
     for place in range(len(words)):
@@ -81,7 +81,7 @@ def to_rows(state: State, offset: int, words: Ints) -> None:
             words[place] += FIRST_WORD_ROW + offset
 
 
-@lean_kernel
+@inner_kernel
 def write_heads(state: State, offset: int, heads: Ints) -> None:
     """As indices into the batch's words, where a root is its own head."""
     for word in range(state.length):

@@ -6,7 +6,7 @@ In one sentence's tree, the root's head is `len(heads)`, and a head may be MISSI
 import numpy as np
 
 from ..arrays import MISSING, Ints, offsets
-from ..kernel import kernel, lean_kernel
+from ..kernel import inner_kernel, kernel
 
 
 def by_sentence(lengths: Ints, heads: Ints) -> Ints:
@@ -16,7 +16,7 @@ def by_sentence(lengths: Ints, heads: Ints) -> Ints:
     return np.where(heads == MISSING, MISSING, local)
 
 
-@lean_kernel
+@inner_kernel
 def _descends(heads: Ints, word: int, ancestor: int) -> bool:
     while word != ancestor and 0 <= word < len(heads):
         word = heads[word]
@@ -59,7 +59,7 @@ def rank_projectively(heads: Ints, rank: Ints) -> None:
             node = word
 
 
-@lean_kernel
+@inner_kernel
 def count_swaps(rank: Ints, length: int) -> int:
     """How many pairs of words are out of the projective order."""
     swaps = 0
@@ -69,7 +69,7 @@ def count_swaps(rank: Ints, length: int) -> int:
     return swaps
 
 
-@lean_kernel
+@inner_kernel
 def projectivise(heads: Ints) -> None:
     """Lift the shortest arc that spans a stranger, until none does."""
     while True:

@@ -80,14 +80,18 @@ class Sentence:
             yield row, list(islice(rows, size)) or [row]
 
     @property
+    def text(self) -> str:
+        pieces = (row.form + " " * row.space_after for row, _ in self.tokens())
+        return "".join(pieces).rstrip()
+
+    @property
     def opens_paragraph(self) -> bool:
         return any(map(_OPENING.match, self.comments))
 
     def comments_with_text(self) -> list[str]:
         if any(map(_TEXT.match, self.comments)):
             return list(self.comments)
-        text = "".join(row.form + " " * row.space_after for row, _ in self.tokens())
-        return [*self.comments, f"# text = {text.rstrip()}"]
+        return [*self.comments, f"# text = {self.text}"]
 
     def around_id(self) -> list[str]:
         """Its text, which is cut where the id goes if it has none."""

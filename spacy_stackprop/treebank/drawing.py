@@ -8,11 +8,18 @@ from spacy.displacy.render import DependencyRenderer
 
 from .conllu import Sentence
 
-_OPTIONS = {"distance": 90, "word_spacing": 30, "arrow_spacing": 10, "arrow_width": 7}
+_OPTIONS = {"compact": True, "distance": 110, "word_spacing": 30}
 
 
 class _Renderer(DependencyRenderer):
     marked: Sequence[bool] = ()
+
+    def render_word(self, text: str, tag: str, lemma: str | None, i: int) -> str:
+        if i == 0:
+            # displaCy leaves room for round arcs, which are three times as high.
+            self.offset_y = self.offset_y / 3 + self.arrow_stroke
+            self.height = self.offset_y + 2.5 * self.word_spacing
+        return super().render_word(text, tag, lemma, i)
 
     def render_arrow(
         self, label: str, start: int, end: int, direction: str, i: int

@@ -20,8 +20,7 @@ _WORD = re.compile(r"[^\W_]+")
 
 def fingerprints(sentence: Sentence) -> set[str]:
     """Two sentences that share one are the same, apart from case and punctuation."""
-    text = "".join(row.form + " " * row.space_after for row, _ in sentence.tokens())
-    words = _WORD.findall(text.casefold())
+    words = _WORD.findall(sentence.text.casefold())
     runs = (words[start : start + _RUN] for start in range(len(words) - _RUN + 1))
     return set(map("".join, [words, *runs]))
 

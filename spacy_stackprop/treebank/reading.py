@@ -5,6 +5,7 @@ from os import PathLike
 from pathlib import Path
 
 import numpy as np
+import spacy
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
@@ -25,7 +26,7 @@ def read_conllu(
 ) -> Iterator[Doc]:
     """A Doc for each sentence of a file, with its annotation."""
     register_extensions()
-    vocab = Vocab() if vocab is None else vocab
+    vocab = spacy.blank("xx").vocab if vocab is None else vocab
     return (written_doc(vocab, [s]) for s in read_any(Path(path), encoding))
 
 
@@ -53,6 +54,8 @@ def written_doc(vocab: Vocab, sentences: Sequence[Sentence]) -> Doc:
             add(pieces_of(text, forms) if len(forms) > 1 else [text], gap[:1] == " ")
             add([gap.removeprefix(" ")])
     doc = Doc(vocab, texts, spaces, user_data={OWN_WORDS: True})
+    for text in filter(str.isspace, texts):
+        vocab[text].is_space = True  # a bare Vocab does not know
     for multiword in multiwords:
         mark_multiword(doc, *multiword)
     tokens = Tokens([doc])

@@ -1,0 +1,94 @@
+"""The time and memory of the other ways in, and the time to a first parse."""
+
+import argparse
+import statistics
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from spacy_stackprop.cli import models
+from spacy_stackprop.evaluation.cost import Task, on_pipeline, take_turns
+from spacy_stackprop.tables import markdown
+
+from .process import require_one_thread, run_module, run_python
+from .speed import joined
+
+_FIRST_PARSE = 'import spacy, sys; spacy.load(sys.argv[1])("I don\'t like it.")'
+
+
+def starts(model: str, stock: str, scratch: Path) -> Iterator[list[object]]:
+    def seconds(name: str, **environment: str) -> float:
+        return run_python("-c", _FIRST_PARSE, name, **environment).seconds
+
+    for title, name in ("spaCy's model", stock), ("ours", model):
+        yield [title, statistics.median(seconds(name) for _ in range(3))]
+    yield [
+        "ours, with nothing compiled yet",
+        seconds(model, NUMBA_CACHE_DIR=str(scratch)),
+    ]
+
+
+def commands(model: str, lines: list[str], scratch: Path) -> Iterator[list[object]]:
+    def parse(title: str, source: Path, *options: object) -> list[object]:
+        output = scratch / f"{source.name}.conllu"
+        cost = run_module(
+            "spacy_stackprop", "parse", "-m", model, source, "-o", output, *options
+        )
+        with output.open("rb") as rows:
+            words = sum(row.partition(b"\t")[0].isdigit() for row in rows)
+        rate = round(words / cost.seconds)
+        return [title, words, cost.seconds, rate, round(1000 * cost.peak_gigabytes)]
+
+    small, large = scratch / "small", scratch / "large"
+    for path, part in (small, lines[::10]), (large, lines):
+        path.write_text("\n\n".join(joined(part)), encoding="utf-8")
+    yield parse("`parse`, text", small)
+    yield parse("`parse`, ten times the text", large)
+    yield parse("the same with `--n-process 2`", large, "--n-process", 2)
+    yield parse("`parse`, CoNLL-U", scratch / "small.conllu")
+
+
+def calls(model: str, lines: list[str]) -> Iterator[list[object]]:
+    paragraphs, book = joined(lines), " ".join(lines)
+    short = [line for line in lines if len(line) < 80]
+    tasks: dict[str, tuple[list[str], Task]] = {
+        "`nlp.pipe`, paragraphs": (lines, lambda nlp: nlp.pipe(paragraphs)),
+        "the same with `n_process=2`": (
+            lines,
+            lambda nlp: nlp.pipe(paragraphs, n_process=2, batch_size=100),
+        ),
+        "`nlp.pipe`, texts under 80 characters": (short, lambda nlp: nlp.pipe(short)),
+        "`nlp.pipe`, one Doc": (
+            lines,
+            lambda nlp: nlp.pipe(map(nlp.tokenizer, [book])),
+        ),
+    }
+    for title, (texts, task) in tasks.items():
+        words = sum(map(len, map(models.load(model).make_doc, texts)))
+        contender = on_pipeline(lambda: models.load(model), task)
+        seconds = take_turns({title: contender}, 1)[title]
+        yield [title, words, seconds, round(words / seconds), None]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model")
+    parser.add_argument(
+        "text", type=Path, help="a few million words, a sentence a line"
+    )
+    parser.add_argument("--spacy", default="en_core_web_sm", help="its name or folder")
+    arguments = parser.parse_args()
+    require_one_thread()
+    model = str(models.locate(arguments.model))
+    lines = arguments.text.read_text(encoding="utf-8").splitlines()
+    with tempfile.TemporaryDirectory() as scratch:
+        rows = starts(model, arguments.spacy, Path(scratch))
+        print(
+            markdown(["From the shell to a first parse", "Seconds"], rows), end="\n\n"
+        )
+        table = [*commands(model, lines, Path(scratch)), *calls(model, lines[::10])]
+    print(markdown(["Interface", "Words", "Seconds", "Words/s", "Peak MB"], table))
+
+
+if __name__ == "__main__":
+    main()
