@@ -26,6 +26,7 @@ from ..layers.stack import Analysis, analyse, label_layers, lemmatizer_of, parts
 from ..layers.surface import written
 from ..networks.parsing import Trees
 from .gold import Gold, reference_batches
+from .pool import Boundaries, TextPool
 from .writing import Writer
 
 # `pipe` closes a batch at this many tokens, however few Docs that is.
@@ -58,6 +59,7 @@ class StackPipe(TrainablePipe):
         self.name = name
         self.cfg = {"overwrite": overwrite, "lemmas": lemmas, **settings}
         self.scorer = scorer
+        self._pool = TextPool()
         self._declared: list[str] = []
         self._writer: tuple[Vocab, Writer] | None = None
         self._lemmatizer: Lemmatizer | None = None
@@ -88,6 +90,7 @@ class StackPipe(TrainablePipe):
     ) -> None:
         """Start from random weights. `labels` is what `spacy init labels` wrote."""
         validate_get_examples(get_examples, f"{type(self).__name__}.initialize")
+        self._pool = TextPool()
         references = map(written, reference_batches(get_examples()))
         self.stack.attrs["multiwords"] = learn_multiwords(
             chain.from_iterable(references)
@@ -108,6 +111,8 @@ class StackPipe(TrainablePipe):
         encoding.observe(parts_of(self.stack).tok2vec, gold.words)
         for layer, targets in self._targets(gold):
             shim_of(layer).observe(*targets)
+            if isinstance(targets, Boundaries):
+                self._pool.add(targets)
         self._labels_changed()
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
@@ -198,7 +203,11 @@ class StackPipe(TrainablePipe):
             if layer is parser:
                 guesses = find_guesses(layer, tagger, gold.tokens, gold.words)
                 targets = (targets[0]._replace(guesses=guesses),)
-            inputs = targets if layer is segmenter else (vectors, *targets)
+            inputs = (
+                self._pool.swap(targets)
+                if isinstance(targets, Boundaries)
+                else (vectors, *targets)
+            )
             loss, backprop = layer.begin_update(inputs)
             total += float(loss)
             if (gradient := backprop(_ONE)) is not None:

@@ -7,14 +7,14 @@ from spacy.training import Example
 from spacy.util import minibatch
 from thinc.api import Model
 
-from ..arrays import MISSING, Bools, Ints
+from ..arrays import MISSING, Ints
 from ..layers.edits import find_rule
 from ..layers.sentences import changes, cut_pieces
 from ..layers.stack import tokens_for
 from ..layers.tokens import Tokens
-from ..networks.words import Words
 from .alignment import align
 from .annotation import Annotation
+from .pool import Boundaries
 
 # In a predicted Doc's user_data: "tagger" or "parser", if only that one is to learn.
 OBJECTIVE = "stackprop.objective"
@@ -63,7 +63,7 @@ class Gold:
         for word in np.flatnonzero((self.heads == MISSING) | (heads == places)):
             self.labels["dep"][word] = ""
 
-    def boundaries(self) -> tuple[Words, Bools, Ints] | None:
+    def boundaries(self) -> Boundaries | None:
         """What the segmenter learns from, if there is anything."""
         tokens = self.tokens
         docs = np.unique(tokens.doc_numbers[tokens.word_tokens])
@@ -71,4 +71,4 @@ class Gold:
         places, words = tokens.words_by_doc().select(np.array(kept, bool))
         if not len(places):
             return None
-        return words, tokens.word_gaps()[places], self.starts[places]
+        return Boundaries(words, tokens.word_gaps()[places], self.starts[places])
