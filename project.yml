@@ -13,11 +13,20 @@ vars:
   # Changes to it, such as " --training.max_steps 2000". On the command line, this
   # and the next need the leading space, or spaCy takes them as its own options.
   settings: ""
+  # For `distill`: a file or folder of raw text, and the teacher's config.
+  text: "texts"
+  teacher: "transformer"
+  # For `english`: the folder of nltk_data, and two treebanks' folders or names.
+  nltk_data: "nltk_data"
+  ewt: "UD_English-EWT"
+  pud: "UD_English-PUD"
   # Which part of the papers' grid to train, such as " --paper yang --treebank eu".
   grid: ""
 
 workflows:
   all: [fetch, convert, configure, train, evaluate, package]
+  distill: [fetch, convert, teacher, student, evaluate, package]
+  english: [english-text, english-teacher, english-student, english-bundle]
   reproduce: [grid]
 
 commands:
@@ -43,6 +52,18 @@ commands:
     deps: [corpus/corpus.json, corpus/config.cfg]
     outputs: [training/model-best]
 
+  - name: teacher
+    help: "Train the teacher in teacher/"
+    script:
+      - 'python -m spacy_stackprop train corpus teacher --resume --overwrite --config "${vars.teacher}"'
+    deps: [corpus/corpus.json]
+    outputs: [teacher/model-best]
+
+  - name: student
+    help: "Have the teacher parse the text, and train on that and on the treebank"
+    script:
+      - 'python -m spacy_stackprop distill teacher "${vars.text}" corpus training --resume --overwrite --config "${vars.config}" ${vars.settings}'
+
   - name: evaluate
     help: "Score the model on the test split's words and on its text, and write a report"
     script:
@@ -53,6 +74,29 @@ commands:
     help: "Build the wheel in packages/"
     script:
       - "python -m spacy_stackprop package training/model-best packages --scores training/scores.json"
+
+  - name: english-text
+    help: "Gather the bundled model's raw text, in a checkout"
+    script:
+      - 'python scripts/english_text.py "${vars.nltk_data}" english/text.txt'
+
+  - name: english-teacher
+    help: "Train its teacher"
+    script:
+      - 'python -m spacy_stackprop train "${vars.ewt}" english/teacher --resume --config transformer+english'
+
+  - name: english-student
+    help: "Distil it"
+    script:
+      - >-
+        python -m spacy_stackprop distill english/teacher english/text.txt "${vars.ewt}" english/student
+        --resume --input-format lines --max-words 3000000 --passes 7 --exclude "${vars.pud}"
+        --credits spacy_stackprop/models/en/CREDITS.md
+
+  - name: english-bundle
+    help: "Replace the bundled model with it"
+    script:
+      - "python -m spacy_stackprop shrink english/student spacy_stackprop/models/en"
 
   - name: grid
     help: "Train the papers' systems, going on from where they stopped, and print the table"

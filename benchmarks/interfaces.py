@@ -5,12 +5,13 @@ import statistics
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from spacy_stackprop.cli import models
 from spacy_stackprop.evaluation.cost import Task, on_pipeline, take_turns
 from spacy_stackprop.tables import markdown
 
-from .process import require_one_thread, run_module, run_python
+from .process import Cost, require_one_thread, run_module, run_python
 from .speed import joined
 
 _FIRST_PARSE = 'import spacy, sys; spacy.load(sys.argv[1])("I don\'t like it.")'
@@ -29,23 +30,32 @@ def starts(model: str, stock: str, scratch: Path) -> Iterator[list[object]]:
 
 
 def commands(model: str, lines: list[str], scratch: Path) -> Iterator[list[object]]:
-    def parse(title: str, source: Path, *options: object) -> list[object]:
+    def parse(title: str, source: Path, *options: object) -> list[Any]:
         output = scratch / f"{source.name}.conllu"
         cost = run_module(
             "spacy_stackprop", "parse", "-m", model, source, "-o", output, *options
         )
         with output.open("rb") as rows:
-            words = sum(row.partition(b"\t")[0].isdigit() for row in rows)
+            words = sum(line.partition(b"\t")[0].isdigit() for line in rows)
+        return row(title, words, cost)
+
+    def row(title: str, words: int, cost: Cost) -> list[Any]:
         rate = round(words / cost.seconds)
         return [title, words, cost.seconds, rate, round(1000 * cost.peak_gigabytes)]
 
     small, large = scratch / "small", scratch / "large"
     for path, part in (small, lines[::10]), (large, lines):
         path.write_text("\n\n".join(joined(part)), encoding="utf-8")
-    yield parse("`parse`, text", small)
+    yield (first := parse("`parse`, text", small))
     yield parse("`parse`, ten times the text", large)
     yield parse("the same with `--n-process 2`", large, "--n-process", 2)
-    yield parse("`parse`, CoNLL-U", scratch / "small.conllu")
+    yield parse("`parse`, CoNLL-U", parsed := scratch / "small.conllu")
+    for title, arguments in {
+        "`convert`": ("convert", parsed, scratch / "corpus"),
+        "`evaluate`": ("evaluate", model, parsed),
+        "`evaluate --raw`": ("evaluate", model, parsed, "--raw"),
+    }.items():
+        yield row(title, first[1], run_module("spacy_stackprop", *arguments))
 
 
 def calls(model: str, lines: list[str]) -> Iterator[list[object]]:

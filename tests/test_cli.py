@@ -6,6 +6,7 @@ import zipfile
 import pytest
 import spacy
 from helpers import SAMPLE, SMALL, TEST, analysis, paragraphs, run
+from spacy.tokenizer import Tokenizer
 from thinc.compat import has_gpu
 
 from spacy_stackprop.cli import checkpoint
@@ -80,6 +81,12 @@ def test_the_wheel_carries_its_requirement_licence_and_scores(cli, tmp_path):
     las = json.loads(files["meta.json"])["performance"]["dep_las"]
     assert 100 * las == pytest.approx(json.loads(scores.read_text())["LAS"])
     assert not any(str(tmp_path).encode() in data for data in files.values())
+
+
+def test_a_model_can_keep_spacys_tokenizer(cli, tmp_path):
+    options = "--nlp.tokenizer.@tokenizers", "spacy.Tokenizer.v1"
+    cli("train", SAMPLE, tmp_path, *BRIEFLY, *options)
+    assert isinstance(spacy.load(tmp_path / "model-best").tokenizer, Tokenizer)
 
 
 def test_missing_files_and_models(cli, saved, tmp_path):

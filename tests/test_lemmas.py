@@ -26,6 +26,7 @@ def test_a_rule_makes_the_result_that_it_was_found_from():
         (("Rivers", "River"), "LAKES", "Lake"),
         (("CDs", "CD"), "DVDs", "DVD"),
         (("n't", "not"), "n’t", "not"),
+        (("The", "the"), "1ª½", "1ª½"),
         (("walked", "walk"), "jumps", None),
         (("dogs", "dog"), "s", None),
     ],

@@ -81,6 +81,7 @@ def test_other_output_is_neither_kept_nor_replaced_unasked(parse, texts, tmp_pat
     assert "HeadConfidence" in (out / "d.conllu").read_text()
     assert "is the input" in parse(out, "-o", out, "--overwrite", fails=True)
     assert "is the input" in parse(out / "d.conllu", "-o", out, fails=True)
+    assert "is the input" in parse(out, "-o", out / "d.conllu", fails=True)
 
 
 def wait_for(condition):

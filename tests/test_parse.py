@@ -225,9 +225,17 @@ def test_text_stays_text_in_html(parse):
 def test_a_long_paragraph_is_cut_between_sentences(monkeypatch, gap):
     monkeypatch.setattr(plain_text, "_LONG", 40)
     text = "Mr. Li slept. ".replace(" ", gap) * 100
-    pieces, begins = zip(*plain_text.paragraphs(text.splitlines(True), ""), strict=True)
+    pieces, begins, _ = zip(
+        *plain_text.paragraphs(text.splitlines(True), ""), strict=True
+    )
     assert "".join(pieces) == text and begins[0] and not any(begins[1:])
     assert all(piece.startswith("Mr.") and len(piece) < 120 for piece in pieces)
+
+
+def test_a_cut_in_a_script_without_spaces_adds_none(parse, monkeypatch, tmp_path):
+    monkeypatch.setattr(plain_text, "_LONG", 40)
+    text = "我们喜欢猫。" * 50 + "\n"
+    assert "".join(d.text for d in read_conllu(validate(parse(text), tmp_path))) == text
 
 
 def test_limits(parse, monkeypatch):

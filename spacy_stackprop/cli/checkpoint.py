@@ -10,7 +10,7 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file, save_file
 from spacy.language import Language
-from thinc.api import Optimizer
+from thinc.api import Ops, Optimizer, to_numpy
 
 from ..files import replacing
 from ..pipeline.base import whole_models
@@ -39,10 +39,11 @@ def save(path: Path, nlp: Language, optimizer: Optimizer, progress: Progress) ->
     arrays = {"random": torch.get_rng_state().numpy()}
     for name, pipe, _ in whole_models(nlp):
         arrays[f"pipe/{name}"] = np.frombuffer(pipe.to_bytes(), np.uint8)
-    places = {key: place for place, key in enumerate(_keys(nlp))}
+    places = {key: place for place, key in enumerate(_homes(nlp))}
     for name, table in _tables(optimizer).items():
         for key, value in table.items():
-            arrays[f"{name}/{places[key]}"] = np.asarray(value, order="C")
+            array = value if np.isscalar(value) else to_numpy(value)
+            arrays[f"{name}/{places[key]}"] = np.asarray(array, order="C")
     with replacing(path) as new:
         save_file(arrays, new, {"progress": json.dumps(asdict(progress))})
 
@@ -52,24 +53,25 @@ def restore(path: Path, nlp: Language, optimizer: Optimizer) -> None:
     for name, pipe, _ in whole_models(nlp):
         pipe.from_bytes(arrays.pop(f"pipe/{name}").tobytes())
     torch.set_rng_state(torch.from_numpy(arrays.pop("random")))
-    keys, tables = _keys(nlp), _tables(optimizer)
-    for key, value in arrays.items():
-        name, place = key.split("/")
-        tables[name][keys[int(place)]] = (
-            torch.tensor(value).numpy() if value.ndim else int(value)
-        )
+    homes, tables = list(_homes(nlp).items()), _tables(optimizer)
+    for label, value in arrays.items():
+        name, place = label.split("/")
+        key, ops = homes[int(place)]
+        aligned = torch.tensor(value).numpy()
+        tables[name][key] = ops.asarray(aligned) if value.ndim else int(value)
 
 
-def _keys(nlp: Language) -> list[tuple[int, str]]:
-    """The optimizer's key for each parameter, whose id changes on a restart."""
-    keys = []
+def _homes(nlp: Language) -> dict[tuple[int, str], Ops]:
+    """Each parameter's device by its optimizer key, whose id changes on a restart."""
+    homes: dict[tuple[int, str], Ops] = {}
     for _, _, model in whole_models(nlp):
         for node in model.walk():
-            keys += [(node.id, name) for name in node.param_names]
+            names = [(node.id, name) for name in node.param_names]
             for shim in node.shims:
                 prefix = getattr(shim, "name", "")
-                keys += [(shim.id, n) for n, _ in shim._model.named_parameters(prefix)]
-    return keys
+                names += [(shim.id, n) for n, _ in shim._model.named_parameters(prefix)]
+            homes |= dict.fromkeys(names, node.ops)
+    return homes
 
 
 def _tables(optimizer: Optimizer) -> dict[str, Any]:

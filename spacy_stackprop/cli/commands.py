@@ -130,8 +130,8 @@ def distill(
         float, Option(min=0.1, help="How often the student reads the text.")
     ] = 6,
     exclude: Annotated[
-        list[Path] | None,
-        Option(help="CoNLL-U whose sentences are kept out, as dev's and test's are."),
+        list[str] | None,
+        Option(help="Another treebank whose sentences are kept out of the text."),
     ] = None,
     labels: Annotated[
         Path | None,
@@ -167,7 +167,7 @@ def distill(
         text,
         out,
         labels or out / "labels",
-        exclude or [],
+        [fetch_treebank(name, downloads, release) for name in exclude or ()],
         credits,
         max_words,
         passes,

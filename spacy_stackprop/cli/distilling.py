@@ -12,6 +12,7 @@ from thinc.api import Config
 
 from ..config import apply_variant
 from ..pipeline.base import StackPipe
+from ..treebank.folder import Treebank
 from ..treebank.labelled import Mixture, read_shard
 from ..treebank.older import read_any
 from . import paths
@@ -48,7 +49,10 @@ class Distillation(Course):
 
     def prepare(self, corpus: Path) -> str:
         sources = list(paths.find_files([self.text], self.out, self.labels))
-        files = corpus / "dev.conllu", corpus / "test.conllu", *self.exclude
+        files = [corpus / "dev.conllu", corpus / "test.conllu"]
+        files += [
+            file for path in self.exclude for file in Treebank.open(path).data_files
+        ]
         forget_pipeline()
         self.shards = label(
             pinned(self.teacher),

@@ -39,7 +39,10 @@ def parse(
     job.check(processes)
     forget_pipeline()
     many = len(inputs) > 1 or any(path.is_dir() for path in inputs)
-    files = paths.find_files(inputs, output)
+    # An earlier run's folder may be inside the input.
+    files = paths.find_files(
+        inputs, output if output and (output / _RECORD).exists() else None
+    )
     if (
         output
         and inputs

@@ -35,14 +35,16 @@ class Record(NamedTuple):
     content: str | list[str] | Sentence
     comments: tuple[str, ...] = ()  # for its first sentence
     is_sentence: bool = False
+    runs_on: bool = False  # into the next record
 
     @property
     def size(self) -> int:
         """Roughly, in words."""
         if isinstance(self.content, str):
             return len(self.content) // 5 + 1
-        is_list = isinstance(self.content, list)
-        return len(self.content if is_list else self.content.rows)  # type: ignore[arg-type, union-attr]
+        return len(
+            self.content if isinstance(self.content, list) else self.content.rows
+        )
 
     def to_doc(self, nlp: Language) -> Doc:
         if isinstance(self.content, Sentence):
@@ -79,8 +81,8 @@ def read_records(
     elif kind == InputFormat.jsonl:
         yield from _json_records(lines, source, text_key)
     elif kind == InputFormat.text:
-        for text, begins in paragraphs(lines, source):
-            yield Record(_composed(text), (NEW_PARAGRAPH,) * begins)
+        for text, begins, ends in paragraphs(lines, source):
+            yield Record(_composed(text), (NEW_PARAGRAPH,) * begins, runs_on=not ends)
     else:
         yield from _line_records(lines, source, kind == InputFormat.tokens)
 

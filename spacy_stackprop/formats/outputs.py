@@ -33,8 +33,11 @@ def parsed_sentences(
     records: Sequence[Record], docs: Sequence[Doc]
 ) -> Iterator[Sentence]:
     """A batch is all of one format."""
+    running = {number for number, record in enumerate(records) if record.runs_on}
     given = [r.content for r in records if isinstance(r.content, Sentence)]
-    by_doc = ([s] for s in annotate(given, docs)) if given else to_sentences(docs)
+    by_doc = (
+        ([s] for s in annotate(given, docs)) if given else to_sentences(docs, running)
+    )
     for record, sentences in zip(records, by_doc, strict=True):
         if sentences and record.comments:
             own = sentences[0].comments

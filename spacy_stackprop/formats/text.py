@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from ..files import line_error
 
@@ -14,11 +15,16 @@ _ENDING = re.compile(r"""\w{4}[.!?]["'’”)]*\s+(?=[^\sa-z])|[。！？؟।]\
 _SPACE = re.compile(r"\s(?=\S)")
 
 
-def paragraphs(lines: Iterable[str], source: str) -> Iterator[tuple[str, bool]]:
-    """Each paragraph or piece of a long one, and whether it begins a paragraph.
+class Piece(NamedTuple):
+    """A paragraph, or a part of a long one."""
 
-    Blank lines go with the text before them.
-    """
+    text: str
+    begins: bool
+    ends: bool
+
+
+def paragraphs(lines: Iterable[str], source: str) -> Iterator[Piece]:
+    """Blank lines go with the text before them."""
     held: list[str] = []
     size = looked = 0
     begins, has_text, has_ended, at_start, number = True, False, False, True, 1
@@ -26,7 +32,7 @@ def paragraphs(lines: Iterable[str], source: str) -> Iterator[tuple[str, bool]]:
         if not line.strip():
             has_ended |= has_text and at_start
         elif has_ended:
-            yield "".join(held), begins
+            yield Piece("".join(held), begins, True)
             held, size, looked, begins, has_ended = [], 0, 0, True, False
         has_text |= bool(line.strip())
         held.append(line)
@@ -34,7 +40,7 @@ def paragraphs(lines: Iterable[str], source: str) -> Iterator[tuple[str, bool]]:
         if size > looked + _LONG:
             text, start = "".join(held), 0
             while end := _cut(text, start):
-                yield text[start:end], begins
+                yield Piece(text[start:end], begins, False)
                 start, begins = end, False
             held, size = [text[start:]], len(text) - start
             looked = size - _LONG // 2
@@ -44,7 +50,7 @@ def paragraphs(lines: Iterable[str], source: str) -> Iterator[tuple[str, bool]]:
         at_start = line.endswith("\n")
         number += at_start
     if has_text:
-        yield "".join(held), begins
+        yield Piece("".join(held), begins, True)
 
 
 def _cut(text: str, start: int) -> int:

@@ -26,10 +26,10 @@ def find_rule(word: str, result: str) -> str:
     word, result = (unicodedata.normalize("NFC", text) for text in (word, result))
     if max(len(word), len(result)) > _LONGEST:
         return UNCHANGED
-    small = lower(plain(result))
+    small = _small(result)
     case = {small.capitalize(): _TITLE, small: _LOWER}.get(result, _AS_WRITTEN)
     if case != _AS_WRITTEN:
-        word, result = lower(plain(word)), small
+        word, result = _small(word), small
     trees = EditTrees(strings := StringStore())
     trees.add(word, result)
     nodes = [
@@ -46,10 +46,15 @@ def apply_rule(rule: str, word: str) -> str | None:
     if rule[0] == _AS_WRITTEN:
         word = unicodedata.normalize("NFC", word)
     else:
-        word = lower(plain(word))
+        word = _small(word)
     trees = _load(rule)
-    result = trees.apply(len(trees) - 1, word) or None
-    return result.capitalize() if result and rule[0] == _TITLE else result
+    result = trees.apply(len(trees) - 1, word) or ""
+    result = result.capitalize() if rule[0] == _TITLE else result
+    return unicodedata.normalize("NFC", result) or None
+
+
+def _small(word: str) -> str:
+    return lower(plain(word, "NFC"))
 
 
 @lru_cache(maxsize=2**13)

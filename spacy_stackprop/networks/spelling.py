@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain
 from operator import itemgetter
+from typing import Literal
 
 
 class _Shapes(dict[int, str]):
@@ -40,10 +41,10 @@ def characters(text: str) -> str:
     return plain(text)
 
 
-def plain(text: str) -> str:
+def plain(text: str, form: Literal["NFC", "NFKC"] = "NFKC") -> str:
     """With composed accents, straight quotes and single spaces."""
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).translate(_PLAIN_QUOTES)
+        text = unicodedata.normalize(form, text).translate(_PLAIN_QUOTES)
     return text if text.isalnum() else " ".join(text.split()) or " "
 
 

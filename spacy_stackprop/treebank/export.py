@@ -1,7 +1,7 @@
 """From parsed Docs to CoNLL-U sentences."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 from itertools import repeat
 
@@ -27,13 +27,18 @@ def to_conllu(doc: Doc, *, prefix: str = "") -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def to_sentences(docs: Sequence[Doc]) -> Iterator[list[Sentence]]:
-    """For each Doc its sentences, whose MISC says where the whitespace was."""
+def to_sentences(
+    docs: Sequence[Doc], running_on: Container[int] = ()
+) -> Iterator[list[Sentence]]:
+    """For each Doc its sentences, whose MISC says where the whitespace was.
+
+    The Docs whose numbers are in `running_on` do not end their texts.
+    """
     tokens = Tokens(docs)
     annotation = Annotation(tokens)
     written = tokens.strings.many(tokens.word_keys)
     forms = list(map(_one_line, written))
-    gaps, before = _gaps(tokens)
+    gaps, before = _gaps(tokens, running_on)
     spacing = list(map(describe_gap, gaps))
     for word, gap in before.items():
         spacing[word] = _misc(spacing[word], f"SpacesBefore={escape(gap)}")
@@ -122,7 +127,9 @@ def _rows(annotation: Annotation, forms: list[str], misc: list[str]) -> list[Row
     return list(map(Row._make, zip(*columns, strict=False)))
 
 
-def _gaps(tokens: Tokens) -> tuple[list[str], dict[int, str]]:
+def _gaps(
+    tokens: Tokens, running_on: Container[int]
+) -> tuple[list[str], dict[int, str]]:
     """The whitespace after each word, and that before the first word of a Doc."""
     words = tokens.word_tokens
     after = np.array(["", " "], object)[tokens["space_after"]]
@@ -140,7 +147,8 @@ def _gaps(tokens: Tokens) -> tuple[list[str], dict[int, str]]:
             before[word] = before.get(word, "") + text
     # UD does not let a text end in SpaceAfter=No if another one follows.
     for word in np.flatnonzero(np.diff(docs, append=-1)).tolist():
-        gaps[word] = gaps[word] or " "
+        if not gaps[word] and docs[word] not in running_on:
+            gaps[word] = " "
     return gaps, before
 
 
