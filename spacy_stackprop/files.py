@@ -18,8 +18,8 @@ _UNFINISHED = ".unfinished"
 UTF8 = "UTF-8"
 # In characters. Only plain text may have longer lines.
 MAX_LINE = 5_000_000
-# What bytes that are not text turn into, and what UTF-16 looks like as UTF-8.
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+# What bytes that are not text turn into.
+_NOT_TEXT = re.compile("[\ud800-\udfff]")
 
 
 def name_of(path: Path | None) -> str:
@@ -52,7 +52,11 @@ def read_lines(
         text = io.TextIOWrapper(data, _codec(encoding), "surrogateescape")
         try:
             for line in iter(partial(text.readline, MAX_LINE + 1), ""):
-                if "\0" in line or (not line.isascii() and _NOT_TEXT.search(line)):
+                if "\0" in line:  # as UTF-16 has when it is read as UTF-8
+                    raise line_error(
+                        name_of(path), number, f"with a NUL in it, {advice}"
+                    )
+                if not line.isascii() and _NOT_TEXT.search(line):
                     raise line_error(name_of(path), number, advice)
                 number += line.endswith("\n")
                 untold += len(line)

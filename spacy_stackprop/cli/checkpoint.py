@@ -57,7 +57,7 @@ def restore(path: Path, nlp: Language, optimizer: Optimizer) -> None:
     for label, value in arrays.items():
         name, place = label.split("/")
         key, ops = homes[int(place)]
-        aligned = torch.tensor(value).numpy()
+        aligned: Any = torch.tensor(value).numpy()
         tables[name][key] = ops.asarray(aligned) if value.ndim else int(value)
 
 

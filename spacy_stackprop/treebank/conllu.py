@@ -9,6 +9,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -76,8 +77,7 @@ class Sentence:
         rows = iter(self.rows)
         for row in rows:
             first, _, last = row.id.partition("-")
-            size = int(last) - int(first) + 1 if last else 0
-            yield row, list(islice(rows, size)) or [row]
+            yield row, list(islice(rows, int(last) - int(first) + 1)) if last else [row]
 
     @property
     def text(self) -> str:
@@ -161,6 +161,7 @@ def is_row(line: str) -> bool:
     return len(fields) > 4 and bool(_ID.fullmatch(fields[0]))
 
 
+@lru_cache(maxsize=2**14)
 def are_features(feats: str) -> bool:
     pairs = [feature.split("=") for feature in feats.split("|")]
     well_formed = all(len(pair) == 2 and all(pair) for pair in pairs)
@@ -182,6 +183,8 @@ def _parse_row(line: str, source: str, number: int) -> Row:
     if len(fields) != len(Row._fields):
         cause = f"{len(fields)} tab-separated columns where 10 are due"
         raise line_error(source, number, cause)
+    if " " not in line and all(fields) and not fields[1].isspace():
+        return Row._make(fields)
     row = Row(*(value.strip(" ") for value in fields))
     for name, value in zip(Row._fields, row, strict=True):
         if not value or (name == "form" and value.isspace()):

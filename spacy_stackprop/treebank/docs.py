@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
@@ -17,12 +18,13 @@ def plain_doc(vocab: Vocab, sentence: Sentence, **annotation: Any) -> Doc:
     spaces: list[bool] = []
     multiwords = []
     for token, rows in sentence.tokens():
-        forms = tuple(row.form for row in rows)
-        if len(forms) > 1:
+        if len(rows) > 1:
+            forms = tuple(row.form for row in rows)
             multiwords.append((len(words), token.form, forms))
-        words += forms
-        # "do" + "n't" spell their token; "de" + "o" do not spell "do".
-        spaces += ["".join(forms) != token.form] * (len(forms) - 1)
+            words += forms[:-1]
+            # "do" + "n't" spell their token; "de" + "o" do not spell "do".
+            spaces += ["".join(forms) != token.form] * (len(forms) - 1)
+        words.append(rows[-1].form)
         spaces.append(token.space_after)
     if "heads" not in annotation:
         annotation["sent_starts"] = [True] + [False] * (len(words) - 1)
@@ -57,10 +59,13 @@ def gold_doc(vocab: Vocab, sentence: Sentence) -> Doc:
             for place, (head, word) in enumerate(zip(heads, words, strict=True))
         ]
     doc = plain_doc(vocab, sentence, **annotation)
-    for token, word in zip(doc, words, strict=True):
-        if word.feats != BLANK or word.upos != BLANK:
-            token.set_morph(word.feats)
-    return doc
+    morphs = [
+        vocab.morphology.add(word.feats)
+        if (word.feats, word.upos) != (BLANK, BLANK)
+        else 0
+        for word in words
+    ]
+    return doc.from_array(["MORPH"], np.array(morphs, np.uint64))
 
 
 def example_on_gold_words(reference: Doc) -> Example:
