@@ -18,8 +18,7 @@ from ..treebank.older import read_any
 from . import paths
 from .labelling import label
 from .loop import Run
-from .many import pinned
-from .parsing import Job, forget_pipeline
+from .parsing import Job, forget_pipeline, pinned
 from .progress import progress_bar
 from .training import Course
 

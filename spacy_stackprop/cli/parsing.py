@@ -2,19 +2,21 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from .. import bundled
 from ..files import UTF8, read_lines, writing
 from ..formats.inputs import Record, new_document, read_records
 from ..formats.names import InputFormat, OutputFormat
 from ..formats.outputs import OUTPUTS
-from . import models
+from . import models, paths
 
 _BATCH_WORDS = 4096
 # A vocabulary keeps every word that it meets, so the model is loaded anew past this.
@@ -41,6 +43,18 @@ class Job:
     def check(self, processes: int) -> None:
         if self.gpu_id >= 0 and processes > 1:
             raise ValueError("Processes cannot share a GPU. Leave out --n-process.")
+
+
+def pinned(job: Job) -> Job:
+    """With a model that means the same in any folder and on any day."""
+    path = models.locate(job.model)
+    if spacy.util.is_package(job.model) and path == Path(job.model):
+        return replace(job, digest=spacy.util.get_package_version(job.model) or "")
+    if not path.is_dir():
+        raise ValueError(f"There is no pipeline {job.model}.")
+    is_bundled = path.parent == bundled.MODELS
+    model = job.model if is_bundled else str(path.absolute())
+    return replace(job, model=model, digest=paths.digest([path]))
 
 
 _loaded: dict[Job, tuple[Language, int]] = {}

@@ -1,9 +1,13 @@
 """The commands' progress bar."""
 
 import sys
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
+
+from .paths import total_size
 
 
 def progress_bar(title: str, total: int | None, unit: str, **options: Any) -> tqdm:
@@ -18,3 +22,7 @@ def progress_bar(title: str, total: int | None, unit: str, **options: Any) -> tq
         smoothing=0.05,
         **options,
     )
+
+
+def reading_bar(sources: Sequence[Path | None], **options: Any) -> tqdm:
+    return progress_bar("Parsing", total_size(sources), "B", delay=1, **options)

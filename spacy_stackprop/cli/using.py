@@ -59,14 +59,14 @@ def parse(
     gpu_id: GpuId = -1,
 ) -> None:
     """Parse text or CoNLL-U, and write CoNLL-U, spaCy Docs or a page of trees."""
-    from . import many, paths
+    from . import paths, routing
     from .parsing import Job
 
     inputs = [] if files == [Path("-")] else files or []
     output = None if output == Path("-") else output
     kind = output_format or paths.format_of(output) or OutputFormat.conllu
     job = Job(model, input_format, kind, encoding, text_key, lemmas, confidence, gpu_id)
-    many.parse(
+    routing.parse(
         job,
         inputs,
         output,

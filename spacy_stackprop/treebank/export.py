@@ -40,8 +40,9 @@ def to_sentences(
     forms = list(map(_one_line, written))
     gaps, before = _gaps(tokens, running_on)
     spacing = list(map(describe_gap, gaps))
-    for word, gap in before.items():
-        spacing[word] = _misc(spacing[word], f"SpacesBefore={escape(gap)}")
+    leading = {word: f"SpacesBefore={escape(gap)}" for word, gap in before.items()}
+    for word in leading.keys() - tokens.multiwords.keys():
+        spacing[word] = _misc(spacing[word], leading[word])
     for word in [n for n, form in enumerate(forms) if form != written[n]]:
         spacing[word] = _misc(spacing[word], f"SpacesInToken={escape(written[word])}")
     shown = [form + " " if gap else form for form, gap in zip(forms, gaps, strict=True)]
@@ -49,15 +50,12 @@ def to_sentences(
     # A multiword token's spacing goes on its range line.
     ranges = {}
     for first, multiword in tokens.multiwords.items():
-        end = first + len(multiword.forms)
-        ranges[first] = end - first, multiword.text, spacing[end - 1]
-        if first in before:
-            lead = f"SpacesBefore={escape(before[first])}"
-            ranges[first] = end - first, multiword.text, _misc(spacing[end - 1], lead)
-        shown[first:end] = [multiword.text + " " * bool(gaps[end - 1])] + [""] * (
-            end - first - 1
-        )
-        spacing[first:end] = [""] * (end - first)
+        size = len(multiword.forms)
+        end = first + size
+        misc = _misc(spacing[end - 1], leading.get(first, ""))
+        ranges[first] = size, multiword.text, misc
+        shown[first:end] = spacing[first:end] = [""] * size
+        shown[first] = multiword.text + " " * bool(gaps[end - 1])
 
     rows = _rows(annotation, forms, spacing)
     lengths = run_lengths(annotation.first)
