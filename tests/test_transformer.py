@@ -50,14 +50,14 @@ def transformer_of(nlp):
 
 
 def test_it_learns_and_parses_any_doc(cli, train, encoder, tmp_path):
-    nlp = train(60)
+    nlp = train(200)
     assert json.loads(cli("evaluate", tmp_path, TEST, "--json"))["UPOS"] > 60
     before = transformers.AutoModel.from_pretrained(encoder).state_dict()
     after = transformer_of(nlp).transformer.state_dict()
     change = {name: float((after[name] - before[name]).abs().max()) for name in before}
     assert change["embeddings.word_embeddings.weight"] == 0
-    # At its share of the rate, sixty steps cannot move a weight far.
-    assert 0 < change["encoder.layer.0.output.dense.weight"] < 0.01
+    # At its share of the rate, 200 steps can move a weight by about 0.01.
+    assert 0 < change["encoder.layer.0.output.dense.weight"] < 0.02
     for text in "", " \n", "\u200b \xad", "the dog " * 700, "a-" * 900, "x" * 3000:
         doc = nlp(text)
         assert doc.text == text and all(token.dep_ for token in doc)

@@ -46,7 +46,7 @@ def restore(network: Network, message: dict[str, Any]) -> None:
         for name in [name for name in tensors if name.endswith(_SCALES)]:
             rounded, scales = name.removesuffix(_SCALES), tensors.pop(name)
             tensors[rounded] = torch.from_numpy(
-                tensors[rounded].numpy() * scales.numpy()
+                tensors[rounded].numpy() * scales.numpy().astype("f")
             )
         for name, part in network.growing_parts().items():
             if check_format(message) == 1 and name.endswith((".lemma", "dictionary")):
@@ -73,5 +73,6 @@ def _round(name: str, tensor: Tensor) -> dict[str, Tensor]:
         return {name: tensor}
     if len(tensor) <= _MANY_ROWS:
         return {name: tensor.half()}
-    scales = tensor.abs().amax(dim=1, keepdim=True).clamp(min=1e-12) / 127
-    return {name: (tensor / scales).round().to(torch.int8), name + _SCALES: scales}
+    scales = (tensor.abs().amax(dim=1, keepdim=True) / 127).clamp(min=1e-6).half()
+    rounded = (tensor / scales).round().clamp(-127, 127)
+    return {name: rounded.to(torch.int8), name + _SCALES: scales}

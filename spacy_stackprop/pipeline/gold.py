@@ -34,8 +34,15 @@ class Gold:
     differently, is missing.
     """
 
-    def __init__(self, examples: Sequence[Example], stack: Model, lemmas: bool) -> None:
-        self.tokens = tokens_for(stack, [example.predicted for example in examples])
+    def __init__(
+        self,
+        examples: Sequence[Example],
+        stack: Model | None = None,
+        lemmas: bool = True,
+    ) -> None:
+        """A `stack` finds the multiword tokens of predicted Docs that have none."""
+        docs = [example.predicted for example in examples]
+        self.tokens = Tokens(docs) if stack is None else tokens_for(stack, docs)
         marks = {example.predicted.user_data.get(OBJECTIVE) for example in examples}
         self.objective: str | None = marks.pop() if len(marks) == 1 else None
         reference = Annotation(Tokens([example.reference for example in examples]))
