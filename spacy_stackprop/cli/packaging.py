@@ -4,12 +4,14 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from importlib.metadata import requires
 from importlib.metadata import version as installed_version
 from pathlib import Path
 from typing import Any
 
 import spacy
 import srsly
+from packaging.requirements import Requirement
 from packaging.version import Version
 from spacy.cli.package import package
 from spacy.util import load_config
@@ -17,7 +19,7 @@ from spacy.util import load_config
 from ..evaluation.gold_words import METRICS, as_percentages, summarise
 from ..files import replacing, replacing_folder
 from ..layers.shim import shims_in
-from ..pipeline.base import whole_models
+from ..pipeline.base import StackPipe, whole_models
 from . import models
 
 _DISTRIBUTION = "spacy-stackprop"
@@ -73,6 +75,12 @@ def shrink_model(model: str, out: Path) -> None:
     needs_vocab = whole.vocab.vectors_length or whole.vocab.lookups.tables
     nlp = whole if needs_vocab else spacy.load(source, exclude=["vocab"])
     nlp.config["paths"] = dict.fromkeys(nlp.config["paths"])
+    if all(isinstance(pipe, StackPipe) for _, pipe in nlp.components):
+        # Any spaCy that we run on will do, and an older one need not warn.
+        ours = map(Requirement, requires(_DISTRIBUTION) or ())
+        nlp.meta["spacy_version"] = str(
+            next(r for r in ours if r.name == "spacy").specifier
+        )
     for _, _, stack in whole_models(nlp):
         for shim in shims_in(stack):
             shim.is_small = True
