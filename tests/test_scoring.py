@@ -20,12 +20,13 @@ from spacy_stackprop.treebank.conllu import read_file
 NLP = spacy.blank("en")
 
 
+def official_scores(cli, model, source, gold, folder):
+    cli("parse", "--model", model, source, "-o", parse := folder / "parsed.conllu")
+    return udeval.evaluate(*(udeval.load_conllu_file(str(p)) for p in (gold, parse)))
+
+
 def check_against_official(cli, model, gold, folder):
-    cli("parse", "--model", model, gold, "-o", folder / "parsed.conllu")
-    files = (
-        udeval.load_conllu_file(str(path)) for path in (gold, folder / "parsed.conllu")
-    )
-    official = udeval.evaluate(*files)
+    official = official_scores(cli, model, gold, gold, folder)
     ours = json.loads(cli("evaluate", model, gold, "--json"))
     for name in "UPOS", "UAS", "LAS":
         assert 0 < ours[name] < 100
@@ -53,10 +54,7 @@ def check_raw_against_official(cli, model, gold, folder):
         for s, doc in zip(read_file(gold), read_conllu(gold), strict=True)
     )
     (folder / "in.txt").write_text("".join(marks), encoding="utf-8")
-    cli("parse", "-m", model, folder / "in.txt", "-o", folder / "parsed.conllu")
-    official = udeval.evaluate(
-        *(udeval.load_conllu_file(str(p)) for p in (gold, folder / "parsed.conllu"))
-    )
+    official = official_scores(cli, model, folder / "in.txt", gold, folder)
     ours = json.loads(cli("evaluate", model, gold, "--raw", "--json"))
     names = {name for name in ours.keys() & official.keys() if ours[name] is not None}
     assert names >= {"Tokens", "Sentences", "Words", "UPOS", "UFeats", "LAS"}
