@@ -1,12 +1,11 @@
 """The ways in which this package compiles a function."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 from numba.extending import register_jitable
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 # For a whole number in a kernel. Starting it as np.int64(0) and not as 0 keeps numba
 # from compiling each function that it is passed to twice.
 Int = Any
@@ -15,7 +14,7 @@ _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _FAST_MATH = {"contract", "nsz", "nnan"}
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile with numba on first call, and keep the machine code on disk."""
     options = {"nogil": True, "fastmath": _FAST_MATH, **_OPTIONS}
     try:
@@ -24,7 +23,7 @@ def kernel(function: Function) -> Function:
         return numba.njit(**options)(function)
 
 
-def inner_kernel(function: Function) -> Function:
+def inner_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A part of other kernels that makes no arrays. Called from Python, it is Python.
 
     It does not count references to its arrays, which in a small function would take
@@ -33,7 +32,7 @@ def inner_kernel(function: Function) -> Function:
     return register_jitable(fastmath=_FAST_MATH, _nrt=False, **_OPTIONS)(function)
 
 
-def summing_kernel(function: Function) -> Function:
+def summing_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """An inner kernel that may reorder float arithmetic, so that its sums vectorise.
 
     Each copy of a loop may get its own order. For results not to depend on the

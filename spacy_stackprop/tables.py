@@ -9,7 +9,7 @@ def markdown(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     widths = [max(3, *map(len, column)) for column in zip(*lines, strict=True)]
     lines.insert(1, ["-" * width for width in widths])
     return "\n".join(
-        f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines
+        f"| {' | '.join(map(str.ljust, line, widths, strict=True))} |" for line in lines
     )
 
 

@@ -132,7 +132,9 @@ class Run:
                 examples = list(self.dev(self.nlp))
                 copies = (example.predicted.copy() for example in examples)
                 docs = self.nlp.pipe(copies, disable=self.nlp.pipe_names[place:])
-                pipe.calibrate(map(Example, docs, (e.reference for e in examples)))
+                pipe.calibrate(
+                    map(Example, docs, (e.reference for e in examples), strict=True)
+                )
 
     def _save_best(self) -> None:
         self._calibrate()

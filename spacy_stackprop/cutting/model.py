@@ -36,8 +36,8 @@ def learn(text: str, starts: Ints, joins: bool) -> Ints:
     generator = np.random.default_rng(0)
     for epoch in range(_EPOCHS):
         # Stretches of it in small letters or in capitals, as people also type.
-        cases = generator.choice([0] * 8 + [SMALL, CAPITAL], len(cased) // 200 + 1)
-        cases = cases.astype(np.uint8).repeat(200)[: len(cased)]
+        drawn = generator.choice([0] * 8 + [SMALL, CAPITAL], len(cased) // 200 + 1)
+        cases = drawn.astype(np.uint8).repeat(200)[: len(cased)]
         seen = units._replace(kinds=np.where(cased & (cases > 0), cases, units.kinds))
         order = generator.permutation(len(cased) - 2 * MARGIN) + MARGIN
         _learn(seen, is_start, joins, order, weights, squares, epoch, _RATE, _DROPOUT)

@@ -33,7 +33,7 @@ def predict(nlp: Language, gold: Path, *, encoding: str = UTF8) -> list[Example]
         raise ValueError(f"{gold} holds no sentences.")
     references = [written_doc(nlp.vocab, sentences) for sentences in paragraphs]
     docs = nlp.pipe(nlp.tokenizer(reference.text) for reference in references)
-    return list(map(Example, docs, references))
+    return list(map(Example, docs, references, strict=True))
 
 
 def assess(examples: list[Example], **conventions: bool) -> dict[str, float | None]:

@@ -130,7 +130,7 @@ def learn_multiwords(text: Iterable[Written]) -> Multiwords:
         if before is not None:
             pairs[before, pieces[0]][()] += 1
         if len(pieces) > 1:
-            rules = map(find_rule, pieces, forms)
+            rules = map(find_rule, pieces, forms, strict=True)
             for pair, both in zip(pairwise(pieces), pairwise(rules), strict=True):
                 pairs[pair][both] += 1
         before = None if token.gap else pieces[-1]
@@ -192,7 +192,7 @@ def _joined(tokens: Tokens, links: dict[int, Rules], first: int) -> Multiword:
 @lru_cache(maxsize=2**14)
 def _spell_out(rules: Rules, *pieces: str) -> tuple[str, tuple[str, ...]]:
     text = "".join(pieces)
-    return text, _forms(text, pieces, map(apply_rule, rules, pieces))
+    return text, _forms(text, pieces, map(apply_rule, rules, pieces, strict=True))
 
 
 def _forms(

@@ -149,7 +149,7 @@ class LinearDecay:
         self.rate, self.step = rate, 0
         self.warmup_steps, self.total_steps = max(warmup_steps, 1), max(total_steps, 1)
 
-    def __iter__(self) -> "LinearDecay":
+    def __iter__(self) -> LinearDecay:
         return self
 
     def __next__(self) -> float:

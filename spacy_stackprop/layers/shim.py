@@ -126,7 +126,7 @@ class NetworkShim(Shim):
             message |= {"sizes": self.cfg, **storage.dump(self.network, self.is_small)}
         return srsly.msgpack_dumps(message)
 
-    def from_bytes(self, data: bytes) -> "NetworkShim":
+    def from_bytes(self, data: bytes) -> NetworkShim:
         message = srsly.msgpack_loads(data)
         storage.check_format(message)
         self._model = self._frozen = None
@@ -137,7 +137,7 @@ class NetworkShim(Shim):
             self.cfg, self._model = message["sizes"], network
         return self
 
-    def copy(self) -> "NetworkShim":
+    def copy(self) -> NetworkShim:
         """A copy with its own id, and so its own optimizer state."""
         copied = NetworkShim(self.name, self.build)
         copied.cfg, copied._model = dict(self.cfg), copy.deepcopy(self._model)

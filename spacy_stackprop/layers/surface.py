@@ -64,5 +64,7 @@ def pieces_of(text: str, forms: tuple[str, ...]) -> tuple[str, ...]:
 def _likeness(piece: str, form: str, place: int) -> float:
     """Shared letters at both ends. Of equal cuts, the one with a later word whole."""
     a, b = (unicodedata.normalize("NFD", lower(plain(s))) for s in (piece, form))
-    shared = sum(sum(takewhile(bool, map(eq, a[::n], b[::n]))) for n in (1, -1))
+    shared = sum(
+        sum(takewhile(bool, map(eq, a[::n], b[::n], strict=False))) for n in (1, -1)
+    )
     return min(shared, len(a), len(b)) + (a == b) * (1 + place / 10)

@@ -61,7 +61,7 @@ class BiLSTMEncoder(Network):
             vectors = outputs + vectors if depth and self.residual else outputs
         return self.drop(vectors)
 
-    def freeze(self) -> "FrozenBiLSTMEncoder":
+    def freeze(self) -> FrozenBiLSTMEncoder:
         return FrozenBiLSTMEncoder(self)
 
 

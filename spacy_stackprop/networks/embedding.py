@@ -78,7 +78,8 @@ class SumEmbedding(Embedding):
         """At one length, as every set of vectors has its own scale."""
         assert self.pretrained is not None
         vectors = words.strings.vectors(words.texts(), self.pretrained.in_features)
-        return vectors / np.sqrt((vectors * vectors).mean(1, keepdims=True) + 1e-12)
+        vectors /= np.sqrt((vectors * vectors).mean(1, keepdims=True) + 1e-12)
+        return vectors
 
     def freeze(self) -> Callable[[Words], Floats]:
         project = None if self.pretrained is None else pack_layer(self.pretrained)
@@ -95,7 +96,9 @@ class SumEmbedding(Embedding):
 
         def embed(words: Words) -> Floats:
             columns = zip(finders, bodies(words.texts()), strict=True)
-            found = (map(find, column, unknown) for find, column in columns)
+            found = (
+                map(find, column, unknown, strict=False) for find, column in columns
+            )
             count = len(words.keys)
             rows = np.fromiter(
                 chain.from_iterable(found), np.int64, len(finders) * count

@@ -74,7 +74,7 @@ class HybridParser(Parser):
             as_array(self.action_output.bias).copy(),
         )
 
-    def freeze(self) -> "FrozenHybridParser":
+    def freeze(self) -> FrozenHybridParser:
         return FrozenHybridParser(self)
 
     def count_parameters(self) -> int:

@@ -47,7 +47,9 @@ class Templates(nn.Module):
         )
         words = torch.from_numpy(used.nonzero()[1] - special)
         inputs = vectors.index_select(0, words).split(used.sum(axis=1).tolist())
-        products = map(nn.functional.linear, inputs, self.weight.split(units))
+        products = map(
+            nn.functional.linear, inputs, self.weight.split(units), strict=True
+        )
         table = torch.cat([self.special.flatten(0, 1), *products])
         return nn.functional.embedding_bag(torch.from_numpy(cells), table, mode="sum")
 

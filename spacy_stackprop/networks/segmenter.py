@@ -72,7 +72,7 @@ class Segmenter(Network):
         rows = _windows(gaps, texts, self.window)
         return self.output(self.hidden(table, rows))[:, 0]
 
-    def freeze(self) -> "FrozenSegmenter":
+    def freeze(self) -> FrozenSegmenter:
         return FrozenSegmenter(self)
 
 

@@ -78,7 +78,7 @@ class Features:
 @lru_cache(maxsize=2**15)
 def _marked(kind: Features, text: str) -> tuple[str, ...]:
     bodies = chain.from_iterable(kind.bodies([text]))
-    return tuple(map(str.__add__, kind.marks, bodies))
+    return tuple(map(str.__add__, kind.marks, bodies, strict=True))
 
 
 features = Features("=#12345abcd")

@@ -67,7 +67,7 @@ class Tagger(Network, Growing):
     def hidden(self, vectors: Tensor) -> Tensor:
         return vectors if self.project is None else self.project(vectors)
 
-    def freeze(self) -> "FrozenTagger":
+    def freeze(self) -> FrozenTagger:
         return FrozenTagger(self)
 
     def label_layers(self) -> dict[str, LabelLayer]:

@@ -56,7 +56,7 @@ class WindowEncoder(Network):
             hidden = hidden + group.templates(table, rows)
         return self.drop(torch.relu(hidden))
 
-    def freeze(self) -> "FrozenWindowEncoder":
+    def freeze(self) -> FrozenWindowEncoder:
         return FrozenWindowEncoder(self)
 
 

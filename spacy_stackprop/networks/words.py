@@ -27,21 +27,21 @@ class Words(NamedTuple):
     def texts(self) -> list[str]:
         return self.strings.many(self.keys)
 
-    def alone(self, keys: Hashes) -> "Words":
+    def alone(self, keys: Hashes) -> Words:
         """Other words, each a sentence of its own."""
         return Words(keys, np.ones(len(keys), np.int64), self.strings)
 
-    def types(self) -> tuple["Words", Ints]:
+    def types(self) -> tuple[Words, Ints]:
         """The distinct words, and each word's place among them."""
         keys, places = np.unique(self.keys, return_inverse=True)
         return self.alone(keys), places
 
-    def select(self, sentences: Bools) -> tuple[Ints, "Words"]:
+    def select(self, sentences: Bools) -> tuple[Ints, Words]:
         """Some of the sentences, and the places of their words."""
         places = np.flatnonzero(sentences.repeat(self.lengths))
         return places, Words(self.keys[places], self.lengths[sentences], self.strings)
 
-    def slices(self, size: int) -> Iterator[tuple[slice, "Words"]]:
+    def slices(self, size: int) -> Iterator[tuple[slice, Words]]:
         """Groups of whole sentences with about `size` words, and their places."""
         for place, lengths in slice_runs(self.lengths, size):
             yield place, Words(self.keys[place], lengths, self.strings)

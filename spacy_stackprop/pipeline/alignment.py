@@ -57,7 +57,8 @@ def _sizes(tokens: Tokens) -> Ints:
 
 
 def _doc_totals(tokens: Tokens, sizes: Ints) -> Ints:
-    return np.bincount(tokens.doc_numbers, sizes, minlength=len(tokens.docs))
+    totals = np.bincount(tokens.doc_numbers, sizes, minlength=len(tokens.docs))
+    return totals.astype(np.int64)
 
 
 def _spans(tokens: Tokens, sizes: Ints) -> Spans:

@@ -47,7 +47,9 @@ class StackpropParser(StackPipe):
             docs = [example.predicted.copy() for example in batch]
             analysis = analyse(self.stack, docs, doubting=True)
             self.set_annotations(docs, analysis._replace(evidence=None))
-            pairing = Pairing.of(map(Example, docs, (e.reference for e in batch)))
+            pairing = Pairing.of(
+                map(Example, docs, (e.reference for e in batch), strict=True)
+            )
             arcs = pairing.arcs()
             known = arcs.has_label[pairing.partners]
             assert analysis.evidence is not None

@@ -49,7 +49,7 @@ class TextPool:
             zip(batch.words.keys.tolist(), batch.words.texts(), strict=True)
         )
         ends = batch.words.lengths.cumsum().tolist()
-        for place in map(slice, [0, *ends], ends):
+        for place in map(slice, [0, *ends], ends, strict=False):
             keys = batch.words.keys[place].copy()
             text = keys, batch.gaps[place].copy(), batch.starts[place].copy()
             name = b"".join(part.tobytes() for part in text)

@@ -39,7 +39,7 @@ class Pairing:
         self.partners: Ints = self.alignment.same[self.words]
 
     @classmethod
-    def of(cls, examples: Iterable[Example]) -> "Pairing":
+    def of(cls, examples: Iterable[Example]) -> Pairing:
         examples = list(examples)
         return cls(
             Annotation(Tokens([example.predicted for example in examples])),

@@ -71,7 +71,7 @@ def to_sentences(
         sentence.rows.insert(number - 1, row)
     numbers = tokens.doc_numbers[tokens.word_tokens[starts]]
     edges = numbers.searchsorted(np.arange(len(docs) + 1)).tolist()
-    return map(sentences.__getitem__, map(slice, edges, edges[1:]))
+    return map(sentences.__getitem__, map(slice, edges, edges[1:], strict=False))
 
 
 def annotate(sentences: Sequence[Sentence], docs: Sequence[Doc]) -> list[Sentence]:

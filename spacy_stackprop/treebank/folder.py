@@ -31,7 +31,7 @@ class Treebank:
     encoding: str = UTF8
 
     @classmethod
-    def open(cls, path: Path, encoding: str = UTF8) -> "Treebank":
+    def open(cls, path: Path, encoding: str = UTF8) -> Treebank:
         """A folder of .conllu files, or one file to train on."""
         if path.is_file():
             return cls(plain_name(path).stem, [path], encoding)

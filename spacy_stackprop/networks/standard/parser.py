@@ -128,7 +128,7 @@ class StandardParser(Parser):
         shares[:, rows] = odds / odds.sum(axis=1, keepdims=True)
         return shares[:, :-1], rows[guesses.scores.argmax(axis=1)]
 
-    def freeze(self) -> "FrozenStandardParser":
+    def freeze(self) -> FrozenStandardParser:
         return FrozenStandardParser(self)
 
     def label_layers(self) -> dict[str, LabelLayer]:
