@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from spacy_stackprop.cli import models
 from spacy_stackprop.evaluation.cost import Task, on_pipeline, take_turns
-from spacy_stackprop.tables import markdown
+from spacy_stackprop.formats.tables import markdown
+from spacy_stackprop.pipeline import models
 
 from .process import Cost, require_one_thread, run_module, run_python
 from .speed import joined

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from spacy_stackprop.cli import models
 from spacy_stackprop.evaluation import gold_words, raw_text
-from spacy_stackprop.pipeline.extensions import read_confidence
-from spacy_stackprop.pipeline.scoring import Pairing
-from spacy_stackprop.tables import markdown
-from spacy_stackprop.treebank.conllu import read_file
+from spacy_stackprop.evaluation.scores import Pairing
+from spacy_stackprop.formats.conllu import read_file
+from spacy_stackprop.formats.tables import markdown
+from spacy_stackprop.pipeline import models
+from spacy_stackprop.pipeline.docs.multiwords import read_confidence
 
 _BINS = 15
 _CASES: dict[str, Callable[[str], str]] = {

@@ -11,8 +11,8 @@ import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_stackprop.tables import markdown
-from spacy_stackprop.treebank.conllu import read_file
+from spacy_stackprop.formats.conllu import read_file
+from spacy_stackprop.formats.tables import markdown
 
 from .process import require_one_thread
 

@@ -10,10 +10,10 @@ import spacy
 import srsly
 from spacy.language import Language
 
-from spacy_stackprop.cli import models
 from spacy_stackprop.evaluation.cost import Contender, on_pipeline, take_turns
-from spacy_stackprop.tables import markdown
-from spacy_stackprop.treebank.conllu import read_file
+from spacy_stackprop.formats.conllu import read_file
+from spacy_stackprop.formats.tables import markdown
+from spacy_stackprop.pipeline import models
 
 from .process import require_one_thread
 

@@ -9,7 +9,7 @@ import spacy
 import srsly
 
 from spacy_stackprop.evaluation.gold_words import assess, predict
-from spacy_stackprop.tables import markdown
+from spacy_stackprop.formats.tables import markdown
 from spacy_stackprop.treebank.convert import convert
 from spacy_stackprop.treebank.folder import Treebank
 

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .bundled import load
-    from .treebank.export import to_conllu
-    from .treebank.reading import read_conllu
+    from .formats.export import to_conllu
+    from .pipeline.docs.conllu import read_conllu
 
 __all__ = ["load", "read_conllu", "to_conllu"]
 # Imported on first use, because every `spacy.load` imports this package.
 _HOMES = {
     "load": "bundled",
-    "read_conllu": "treebank.reading",
-    "to_conllu": "treebank.export",
+    "read_conllu": "pipeline.docs.conllu",
+    "to_conllu": "formats.export",
 }
 
 

@@ -6,7 +6,7 @@ import torch
 from helpers import build, contracting, fit
 
 from spacy_stackprop.cli import main
-from spacy_stackprop.treebank.corpus import read_examples
+from spacy_stackprop.training.corpus import read_examples
 
 torch.set_num_threads(1)
 

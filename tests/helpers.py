@@ -12,11 +12,11 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import fix_random_seed
 
-from spacy_stackprop.config import load_config
-from spacy_stackprop.layers.soap import create_soap
-from spacy_stackprop.treebank.batching import batch_by_length
-from spacy_stackprop.treebank.conllu import read
-from spacy_stackprop.treebank.corpus import read_examples
+from spacy_stackprop.formats.conllu import read
+from spacy_stackprop.training.batchers import batch_by_length
+from spacy_stackprop.training.config import load_config
+from spacy_stackprop.training.corpus import read_examples
+from spacy_stackprop.training.soap import create_soap
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "assets" / "UD_English-Sample"

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from trees import is_projective, is_tree, trees
 
-from spacy_stackprop.arrays import MISSING
+from spacy_stackprop.data.arrays import MISSING
 from spacy_stackprop.transitions import arc_hybrid as system
-from spacy_stackprop.transitions import oracle as oracles
-from spacy_stackprop.transitions.arc_hybrid import ACTIONS, TEMPLATES, find_rows
-from spacy_stackprop.transitions.decoding import Policy, decode, roll_out
+from spacy_stackprop.transitions.arc_hybrid import oracle as oracles
+from spacy_stackprop.transitions.arc_hybrid.decoding import Policy, decode, roll_out
+from spacy_stackprop.transitions.arc_hybrid.system import ACTIONS, TEMPLATES, find_rows
 from spacy_stackprop.transitions.state import (
     FIRST_WORD_ROW,
     LEFT,

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from trees import is_projective, is_tree, trees
 
-from spacy_stackprop.arrays import MISSING
+from spacy_stackprop.data.arrays import MISSING
 from spacy_stackprop.transitions import arc_standard as system
-from spacy_stackprop.transitions.arc_standard import LABEL, PLACES, TAG, Place
-from spacy_stackprop.transitions.derivation import derive
+from spacy_stackprop.transitions.arc_standard.oracle import derive
+from spacy_stackprop.transitions.arc_standard.system import LABEL, PLACES, TAG, Place
 from spacy_stackprop.transitions.state import (
     FIRST_WORD_ROW,
     LEFT,

@@ -8,7 +8,7 @@ from helpers import ROOT, run, sentences, setting
 import spacy_stackprop
 from spacy_stackprop.bundled import MODELS
 from spacy_stackprop.evaluation import gold_words, raw_text
-from spacy_stackprop.treebank.conllu import read_file
+from spacy_stackprop.formats.conllu import read_file
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ from helpers import SAMPLE, SMALL, TEST, analysis, paragraphs, run
 from spacy.tokenizer import Tokenizer
 from thinc.compat import has_gpu
 
-from spacy_stackprop.cli import checkpoint
+from spacy_stackprop.training import checkpoint
 
 BRIEFLY = [*SMALL, "--training.max_steps", 12, "--training.eval_frequency", 4]
 

@@ -7,8 +7,8 @@ from conftest import trained_pipeline
 from helpers import DEV, TEST, analysis, paragraphs, sentences, validate
 from spacy.tokens import DocBin
 
-from spacy_stackprop.layers import confidence
-from spacy_stackprop.treebank.corpus import read_examples
+from spacy_stackprop.inference import confidence
+from spacy_stackprop.training.corpus import read_examples
 
 ON = {"components.stackprop_parser.confidence": True}
 TEXTS = paragraphs(8)

@@ -6,9 +6,9 @@ import pytest
 import spacy
 from helpers import TRAIN, rows, setting
 
-from spacy_stackprop.treebank.conllu import read_file
-from spacy_stackprop.treebank.docs import gold_doc, plain_doc
-from spacy_stackprop.treebank.export import annotate
+from spacy_stackprop.formats.conllu import read_file
+from spacy_stackprop.formats.export import annotate
+from spacy_stackprop.pipeline.docs.gold_words import gold_doc, plain_doc
 
 VOCAB = spacy.blank("xx").vocab
 CLEAN = rows("""

@@ -6,8 +6,8 @@ import pytest
 import spacy
 from helpers import SAMPLE, SMALL, TEST, TRAIN, rows, sample_texts, sentences
 
-from spacy_stackprop.cli import checkpoint, labelling
-from spacy_stackprop.treebank.labelled import fingerprints, read_shard
+from spacy_stackprop.training import checkpoint, labelling
+from spacy_stackprop.training.shards import fingerprints, read_shard
 
 BRIEFLY = [*SMALL, "--training.max_steps", 8, "--training.eval_frequency", 4]
 

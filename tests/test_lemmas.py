@@ -6,8 +6,8 @@ import pytest
 import spacy
 from helpers import TRAIN, build, fit
 
-from spacy_stackprop.layers.edits import apply_rule, find_rule
-from spacy_stackprop.treebank.corpus import read_examples
+from spacy_stackprop.lemmas.edit_trees import apply_rule, find_rule
+from spacy_stackprop.training.corpus import read_examples
 
 
 def test_a_rule_makes_the_result_that_it_was_found_from():

@@ -10,9 +10,9 @@ from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 
 from spacy_stackprop import read_conllu, to_conllu
-from spacy_stackprop.layers.surface import pieces_of
-from spacy_stackprop.treebank.conllu import read_file
-from spacy_stackprop.treebank.corpus import read_examples
+from spacy_stackprop.formats.conllu import read_file
+from spacy_stackprop.multiwords.subtokens import pieces_of
+from spacy_stackprop.training.corpus import read_examples
 
 TEXT = "Fala-se do rio. Canta-se à praia."
 

@@ -10,7 +10,13 @@ import pytest
 import torch
 from spacy.strings import get_string_id
 
-from spacy_stackprop.networks import segmenter, spelling, type_cache
+from spacy_stackprop.data import spelling
+from spacy_stackprop.data.words import Words
+from spacy_stackprop.inference import type_cache
+from spacy_stackprop.kernels.matmul import pack
+from spacy_stackprop.networks import arc_standard as standard
+from spacy_stackprop.networks import segmenter
+from spacy_stackprop.networks.arc_hybrid import HybridParser
 from spacy_stackprop.networks.base import Network
 from spacy_stackprop.networks.bilstm import BiLSTMEncoder
 from spacy_stackprop.networks.embedding import (
@@ -18,17 +24,13 @@ from spacy_stackprop.networks.embedding import (
     SumEmbedding,
     word_embedding,
 )
-from spacy_stackprop.networks.hybrid_parser import HybridParser
 from spacy_stackprop.networks.labels import LabelLayer
 from spacy_stackprop.networks.lexicon import Lexicon
-from spacy_stackprop.networks.matmul import pack
 from spacy_stackprop.networks.parsing import Trees
-from spacy_stackprop.networks.scorer import FrozenTemplateLayer, TemplateLayer
-from spacy_stackprop.networks.standard import designs
-from spacy_stackprop.networks.standard import parser as standard
 from spacy_stackprop.networks.tagger import Tagger
+from spacy_stackprop.networks.templates import FrozenTemplateLayer, TemplateLayer
 from spacy_stackprop.networks.window import WindowEncoder
-from spacy_stackprop.networks.words import Words
+from spacy_stackprop.transitions.arc_standard import designs
 
 
 class Strings(dict):

@@ -10,15 +10,15 @@ import torch
 from helpers import DEV, TRAIN, analysis, build, example, fit, paragraphs
 from spacy.tokens import Doc
 
-from spacy_stackprop.cli.reproduce import plan
-from spacy_stackprop.config import load_config
-from spacy_stackprop.layers.optimizers import create_adam, create_averaged_sgd
+from spacy_stackprop.data.batch import Tokens
 from spacy_stackprop.layers.shim import shims_in
-from spacy_stackprop.layers.tokens import Tokens
 from spacy_stackprop.networks.jackknife import SeparateTagger
 from spacy_stackprop.pipeline.gold import OBJECTIVE, Gold
-from spacy_stackprop.treebank.batching import create_alternating_batcher
-from spacy_stackprop.treebank.corpus import create_corpus, read_examples
+from spacy_stackprop.training.batchers import create_alternating_batcher
+from spacy_stackprop.training.config import load_config
+from spacy_stackprop.training.corpus import create_corpus, read_examples
+from spacy_stackprop.training.optimizers import create_adam, create_averaged_sgd
+from spacy_stackprop.training.reproduce import plan
 
 SYSTEMS = sorted({cell.system for cell in plan([], [], [])})
 

@@ -15,10 +15,11 @@ import spacy
 from helpers import paragraphs, rows, run, sentences, validate
 from spacy.tokens import DocBin
 
-from spacy_stackprop import files, read_conllu, to_conllu
-from spacy_stackprop.cli import parsing
-from spacy_stackprop.formats import outputs
+from spacy_stackprop import read_conllu, to_conllu
+from spacy_stackprop.bulk import jobs as parsing
+from spacy_stackprop.bulk import outputs
 from spacy_stackprop.formats import text as plain_text
+from spacy_stackprop.storage import files
 
 
 @pytest.fixture

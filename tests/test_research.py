@@ -8,10 +8,10 @@ import spacy
 from helpers import SAMPLE, TEST, TRAIN, build, fit, rows
 from scipy.stats import t as student
 
-from spacy_stackprop.cli import checkpoint
-from spacy_stackprop.cli.reproduce import plan
-from spacy_stackprop.config import load_config
 from spacy_stackprop.evaluation.cost import count_parameters
+from spacy_stackprop.training import checkpoint
+from spacy_stackprop.training.config import load_config
+from spacy_stackprop.training.reproduce import plan
 
 
 def cells(table):

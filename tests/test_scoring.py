@@ -14,8 +14,8 @@ from udtools import udeval
 
 from spacy_stackprop import read_conllu
 from spacy_stackprop.evaluation.breakdown import Breakdown
-from spacy_stackprop.pipeline.scoring import Pairing, score
-from spacy_stackprop.treebank.conllu import read_file
+from spacy_stackprop.evaluation.scores import Pairing, score
+from spacy_stackprop.formats.conllu import read_file
 
 NLP = spacy.blank("en")
 

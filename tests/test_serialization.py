@@ -151,7 +151,7 @@ def test_spawn_with_no_import_of_ours(saved):
 
 WITH_AVX2 = """
 import sys, spacy, spacy_stackprop
-from spacy_stackprop.networks import matmul
+from spacy_stackprop.kernels import matmul
 assert matmul._ABREAST == 1
 print(spacy_stackprop.to_conllu(spacy.load(sys.argv[1])(sys.argv[2])), end="")
 """

@@ -13,9 +13,9 @@ from spacy.tokens import Doc, DocBin
 from spacy.util import load_config, registry
 from typer.testing import CliRunner
 
-from spacy_stackprop.config import CONFIGS
 from spacy_stackprop.pipeline.noun_chunks import is_universal, noun_chunks
-from spacy_stackprop.treebank.corpus import read_examples
+from spacy_stackprop.training.config import CONFIGS
+from spacy_stackprop.training.corpus import read_examples
 
 DEFAULT = CONFIGS / "default.cfg"
 PATHS = ["--paths.train", TRAIN, "--paths.dev", DEV]

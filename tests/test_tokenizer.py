@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from spacy_stackprop.evaluation import raw_text
-from spacy_stackprop.treebank.corpus import read_examples
+from spacy_stackprop.training.corpus import read_examples
 
 
 def blank():

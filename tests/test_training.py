@@ -9,15 +9,15 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Adam
 
-from spacy_stackprop.arrays import MISSING
+from spacy_stackprop.data.arrays import MISSING
+from spacy_stackprop.data.batch import Tokens
 from spacy_stackprop.layers.shim import shim_of
-from spacy_stackprop.layers.soap import create_soap
 from spacy_stackprop.layers.stack import parts_of
-from spacy_stackprop.layers.tokens import Tokens
-from spacy_stackprop.pipeline.annotation import Annotation
+from spacy_stackprop.pipeline.docs.annotation import Annotation
 from spacy_stackprop.pipeline.gold import Gold
-from spacy_stackprop.treebank.batching import batch_by_length
-from spacy_stackprop.treebank.corpus import read_examples
+from spacy_stackprop.training.batchers import batch_by_length
+from spacy_stackprop.training.corpus import read_examples
+from spacy_stackprop.training.soap import create_soap
 
 TEXT = "A hearing is scheduled on the issue today ."
 CROSSING = {

@@ -11,7 +11,7 @@ import pytest
 import srsly
 from helpers import DEV, SAMPLE, TEST, TRAIN, rows, run
 
-from spacy_stackprop.treebank.conllu import read_file
+from spacy_stackprop.formats.conllu import read_file
 
 NAME = "UD_English-Remote"
 

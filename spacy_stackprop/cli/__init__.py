@@ -6,7 +6,8 @@ import sys
 
 import typer
 
-from . import commands, research, using
+from . import building as commands
+from . import research, using
 
 app = typer.Typer(
     help="Train, use and package stack-propagation parsers for spaCy.",

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from ..files import UTF8
-from ..tables import markdown
+from ..formats.tables import markdown
+from ..storage.files import UTF8
 from .options import (
     DOWNLOADS,
     MODEL_HELP,
@@ -44,7 +44,7 @@ def reproduce(
     downloads: Downloads = DOWNLOADS,
 ) -> None:
     """Train a grid, going on from where it stopped, and print it beside the papers."""
-    from . import reproduce as grid
+    from ..training import reproduce as grid
 
     settings = read_settings(context, out)
     cells = list(grid.plan(treebank or [], system or [], paper or []))
@@ -97,9 +97,9 @@ def neighbours(
     encoding: Encoding = UTF8,
 ) -> None:
     """Find the words in FILE that are nearest to WORD in the tagger's hidden layer."""
+    from ..bulk.jobs import read_docs
     from ..evaluation.neighbours import find_neighbours, in_context
-    from .models import load
-    from .parsing import read_docs
+    from ..pipeline.models import load
 
     nlp = load(model)
     docs = read_docs(nlp, file, encoding)
@@ -114,9 +114,9 @@ def measure(
     encoding: Encoding = UTF8,
 ) -> None:
     """Count each model's parameters, and time it on FILE's words, taking turns."""
+    from ..bulk.jobs import read_docs
     from ..evaluation.cost import count_parameters, on_pipeline, take_turns
-    from .models import load
-    from .parsing import read_docs
+    from ..pipeline.models import load
 
     def task(nlp: Any) -> Any:
         return nlp.pipe(list(read_docs(nlp, file, encoding)))

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from ..files import UTF8, writing
 from ..formats.names import InputFormat, OutputFormat
+from ..storage.files import UTF8, writing
 from .options import (
     MODEL_HELP,
     Encoding,
@@ -59,8 +59,8 @@ def parse(
     gpu_id: GpuId = -1,
 ) -> None:
     """Parse text or CoNLL-U, and write CoNLL-U, spaCy Docs or a page of trees."""
-    from . import paths, routing
-    from .parsing import Job
+    from ..bulk import paths, routing
+    from ..bulk.jobs import Job
 
     inputs = [] if files == [Path("-")] else files or []
     output = None if output == Path("-") else output
@@ -99,8 +99,9 @@ def evaluate(
     gpu_id: GpuId = -1,
 ) -> None:
     """Score a pipeline as CoNLL 2018 does, on gold words or from raw text."""
+    from ..bulk import paths
     from ..evaluation import gold_words, raw_text
-    from . import models, paths
+    from ..pipeline import models
 
     if raw and gold_tags:
         raise ValueError("--gold-tags needs gold words, so leave out --raw.")
@@ -119,7 +120,7 @@ def evaluate(
     if report is not None:
         from ..evaluation.breakdown import Breakdown
         from ..evaluation.report import render
-        from ..pipeline.scoring import Pairing
+        from ..evaluation.scores import Pairing
 
         breakdown = Breakdown(Pairing.of(examples), whole_labels, punctuation)
         with writing(report) as file:

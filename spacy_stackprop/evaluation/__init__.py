@@ -1,1 +1,1 @@
-"""Scores."""
+"""Scores, the report, and comparisons of models."""

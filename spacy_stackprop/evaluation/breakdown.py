@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import MISSING, Ints, offsets, run_lengths
-from ..pipeline.scoring import Pairing
-from ..treebank.conllu import BLANK, Row, Sentence
+from ..data.arrays import MISSING, Ints, offsets, run_lengths
+from ..formats.conllu import BLANK, Row, Sentence
+from .scores import Pairing
 
 WRONG = "Wrong"
 # The smallest value in each group.

@@ -8,13 +8,13 @@ import numpy as np
 from scipy.stats import ttest_rel
 from spacy.vocab import Vocab
 
-from ..arrays import Bools
-from ..layers.tokens import Tokens
-from ..pipeline.annotation import Annotation
-from ..pipeline.scoring import Pairing
-from ..treebank.conllu import Sentence
-from ..treebank.docs import gold_doc
-from ..treebank.older import read_any
+from ..data.arrays import Bools
+from ..data.batch import Tokens
+from ..formats.conllu import Sentence
+from ..formats.conllx import read_any
+from ..pipeline.docs.annotation import Annotation
+from ..pipeline.docs.gold_words import gold_doc
+from .scores import Pairing
 
 
 def compare(

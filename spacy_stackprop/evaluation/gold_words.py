@@ -5,9 +5,9 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.training import Example
 
-from ..files import UTF8
-from ..pipeline.scoring import score
-from ..treebank.corpus import read_examples
+from ..storage.files import UTF8
+from ..training.corpus import read_examples
+from .scores import score
 
 # The CoNLL 2018 scorer's names, and spaCy's.
 METRICS = {

@@ -8,11 +8,11 @@ from spacy.language import Language
 from spacy.tokens import Doc, Token
 from spacy.util import minibatch
 
-from ..arrays import Floats
-from ..layers.encoding import encode_in_slices, words_as_marked
-from ..layers.guesses import separate_tagger
+from ..data.arrays import Floats
+from ..data.batch import Tokens
+from ..inference.predicted_tags import separate_tagger
 from ..layers.stack import parts_of
-from ..layers.tokens import Tokens
+from ..layers.tok2vec import encode_in_slices, words_as_marked
 from ..pipeline.base import StackPipe
 
 

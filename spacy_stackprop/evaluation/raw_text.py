@@ -7,12 +7,12 @@ import numpy as np
 from spacy.language import Language
 from spacy.training import Example
 
-from ..files import UTF8
-from ..pipeline.scoring import Pairing, compare_sets
-from ..treebank.conllu import Sentence
-from ..treebank.older import read_any
-from ..treebank.reading import written_doc
+from ..formats.conllu import Sentence
+from ..formats.conllx import read_any
+from ..pipeline.docs.conllu import written_doc
+from ..storage.files import UTF8
 from .gold_words import as_percentages
+from .scores import Pairing, compare_sets
 
 # The features that the shared task scores.
 _UNIVERSAL = {

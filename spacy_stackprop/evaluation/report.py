@@ -7,8 +7,8 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from ..treebank.conllu import Sentence
-from ..treebank.drawing import draw
+from ..formats.conllu import Sentence
+from ..formats.pictures import draw
 from .breakdown import WRONG, Breakdown
 
 _TEMPLATE = Path(__file__).with_name("report.html")

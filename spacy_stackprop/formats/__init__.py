@@ -1,1 +1,1 @@
-"""What `stackprop parse` reads and writes."""
+"""File formats. Nothing here knows a Doc."""

@@ -11,11 +11,11 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..files import line_error, name_of, numbered, plain_name
-from ..layers.marks import OWN_WORDS
-from ..treebank import conllu
-from ..treebank.conllu import Sentence
-from ..treebank.docs import plain_doc
+from ..pipeline.docs.extensions import OWN_WORDS
+from ..pipeline.docs.gold_words import plain_doc
+from ..storage.files import line_error, name_of, numbered, plain_name
+from . import conllu
+from .conllu import Sentence
 from .names import InputFormat
 from .text import paragraphs
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ..files import line_error
+from ..storage.files import line_error
 
 # A paragraph longer than this is cut where a sentence seems to end,
 _LONG = 50_000

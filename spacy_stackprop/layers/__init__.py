@@ -1,1 +1,1 @@
-"""Thinc layers around the networks, and their optimizer."""
+"""Thinc layers around the networks."""

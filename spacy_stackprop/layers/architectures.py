@@ -7,7 +7,9 @@ from typing import Any
 
 from thinc.api import Model
 
-from ..networks import spelling
+from ..data import spelling
+from ..networks.arc_hybrid import HybridParser
+from ..networks.arc_standard import StandardParser
 from ..networks.bilstm import BiLSTMEncoder
 from ..networks.embedding import (
     CharacterEmbedding,
@@ -15,16 +17,14 @@ from ..networks.embedding import (
     SumEmbedding,
     word_embedding,
 )
-from ..networks.hybrid_parser import HybridParser
 from ..networks.jackknife import SeparateTagger
 from ..networks.segmenter import Segmenter
-from ..networks.standard import designs
-from ..networks.standard.parser import StandardParser
 from ..networks.tagger import COLUMNS, Tagger
 from ..networks.window import WindowEncoder
-from .encoding import ENCODER_NAME, as_tok2vec
+from ..transitions.arc_standard import designs
 from .shim import shim_of, wrap
 from .stack import Parts, stack
+from .tok2vec import ENCODER_NAME, as_tok2vec
 
 
 def build_stack(

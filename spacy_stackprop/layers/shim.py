@@ -14,9 +14,9 @@ import srsly
 import torch
 from thinc.api import Model, NumpyOps, Optimizer, Shim
 
-from ..arrays import Floats
+from ..data.arrays import Floats
 from ..networks.base import Network, as_array
-from . import storage
+from ..storage import weights as storage
 
 
 class NetworkShim(Shim):

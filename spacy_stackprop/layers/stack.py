@@ -7,16 +7,16 @@ import numpy as np
 from spacy.tokens import Doc
 from thinc.api import Model
 
-from ..arrays import Bools, Floats, Ints
+from ..data.arrays import Bools, Floats, Ints
+from ..data.batch import Tokens
+from ..inference import confidence
+from ..inference.predicted_tags import find_guesses, separate_tagger
+from ..inference.sentences import cut_pieces, find_sentences, first_words
+from ..lemmas.lemmatizer import Lemmatizer
+from ..multiwords.tables import Multiwords
 from ..networks.labels import LabelLayer
-from . import confidence
-from .encoding import encode_in_slices
-from .guesses import find_guesses, separate_tagger
-from .lemmas import Lemmatizer
-from .multiwords import Multiwords
-from .sentences import cut_pieces, find_sentences, first_words
 from .shim import shim_of
-from .tokens import Tokens
+from .tok2vec import encode_in_slices
 
 
 class Analysis(NamedTuple):

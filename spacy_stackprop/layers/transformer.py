@@ -15,8 +15,8 @@ from spacy_transformers.layers.hf_shim import HFShim, _is_safetensors
 from spacy_transformers.span_getters import configure_strided_spans
 from thinc.api import Dropout, Model, chain, reduce_mean, with_array
 
-from ..arrays import Ints
-from ..networks.spelling import characters
+from ..data.arrays import Ints
+from ..data.spelling import characters
 
 # In words, of which most are one piece or two. Models take 512 pieces.
 _WINDOW, _STRIDE = 128, 96

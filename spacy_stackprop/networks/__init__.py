@@ -1,1 +1,1 @@
-"""Torch modules, each beside the frozen form that inference derives from it."""
+"""The torch modules, which only training uses. `inference` has their fast forms."""

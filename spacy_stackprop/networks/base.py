@@ -6,8 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from ..arrays import Floats
-from .matmul import Matrix, pack
+from ..data.arrays import Floats
+from ..kernels.matmul import Matrix, pack
 
 
 class Growing(nn.Module):

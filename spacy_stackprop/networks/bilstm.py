@@ -7,14 +7,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..arrays import Floats
+from ..data.arrays import Floats
+from ..data.words import Words
+from ..inference.type_cache import cached
+from ..kernels.lstm import UNIT_MULTIPLE, by_step, run_lstm
+from ..kernels.matmul import Matrix, pack
 from .base import Network, as_array
 from .embedding import Embedding
-from .matmul import Matrix, pack
 from .padding import Padding, new_lstm
-from .recurrence import UNIT_MULTIPLE, by_step, run_lstm
-from .type_cache import cached
-from .words import Words
 
 
 class BiLSTMEncoder(Network):

@@ -8,13 +8,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..arrays import Floats, Ints, offsets, windows
-from ..kernel import kernel, summing_kernel
+from ..data.arrays import Floats, Ints, offsets, windows
+from ..data.spelling import Features, characters, form
+from ..data.words import Words
+from ..kernels.compilation import kernel, summing_kernel
 from .base import Network, as_array, linear, pack_layer
 from .lexicon import Lexicon
-from .scorer import FrozenTemplateLayer, TemplateLayer
-from .spelling import Features, characters, form
-from .words import Words
+from .templates import FrozenTemplateLayer, TemplateLayer
 
 Extract = Callable[[str], Sequence[str]]
 _LOWERED, _RAISED = 0.06, 0.06

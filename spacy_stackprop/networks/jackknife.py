@@ -6,11 +6,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..arrays import Floats, Ints, offsets
+from ..data.arrays import Floats, Ints, offsets
+from ..data.words import Words
 from .base import Network, as_array
 from .labels import Columns, LabelLayer
 from .tagger import Tagger
-from .words import Words
 
 
 class _Member(nn.Module):

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..arrays import MISSING, Bools, Ints
+from ..data.arrays import MISSING, Bools, Ints
 from .base import Growing, initialize, resize
 
 # Each word's label by column: "pos", "tag", "morph" and "dep". Missing ones are "".

@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..arrays import Floats, Ints, offsets
+from ..data.arrays import Floats, Ints, offsets
+from ..data.words import Words
 from .base import Growing, as_array, resize
-from .words import Words
 
 _UNKNOWN = 0  # the row of every feature outside the lexicon; it stays zero
 # Bounds for training on an endless stream.

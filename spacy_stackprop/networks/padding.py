@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..arrays import Ints, offsets
+from ..data.arrays import Ints, offsets
 from .base import initialize
 
 

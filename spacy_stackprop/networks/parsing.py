@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..arrays import Floats, Ints
+from ..data.arrays import Floats, Ints
 from .base import Network
 from .labels import Columns
 

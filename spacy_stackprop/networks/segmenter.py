@@ -4,14 +4,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..arrays import MISSING, Bools, Floats, Ints, offsets
-from ..kernel import kernel
+from ..data.arrays import MISSING, Bools, Floats, Ints, offsets
+from ..data.spelling import few_features
+from ..data.words import Words
+from ..inference.type_cache import cached
+from ..kernels.compilation import kernel
 from .base import Network, pack_layer
 from .embedding import SumEmbedding
-from .scorer import FrozenTemplateLayer, TemplateLayer
-from .spelling import few_features
-from .type_cache import cached
-from .words import Words
+from .templates import FrozenTemplateLayer, TemplateLayer
 
 # Row 0 is for places outside the text; the others are the patterns of three gaps.
 _SPECIAL_ROWS = 1 + 2**3

@@ -8,11 +8,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..arrays import Floats
+from ..data.arrays import Floats
+from ..data.words import Words
+from ..lemmas.dictionary import Dictionary
 from .base import Growing, Network, linear, pack_layer
-from .dictionary import Dictionary
 from .labels import Columns, LabelLayer
-from .words import Words
 
 COLUMNS = "pos", "tag", "morph", "lemma"
 # The column that the others have to agree with.

@@ -4,13 +4,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..arrays import Floats, windows
-from . import spelling
+from ..data import spelling
+from ..data.arrays import Floats, windows
+from ..data.words import Words
+from ..inference.type_cache import TypeCache
 from .base import Network, as_array
 from .embedding import Embedding, JoinedEmbedding, SlotEmbedding, word_embedding
-from .scorer import FrozenTemplates, Templates, activated
-from .type_cache import TypeCache
-from .words import Words
+from .templates import FrozenTemplates, Templates, activated
 
 _REACH = 3
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import MISSING, Bools, Ints
-from ..layers.tokens import Tokens
+from ..data.arrays import MISSING, Bools, Ints
+from ..data.batch import Tokens
 
 
 class Spans(NamedTuple):

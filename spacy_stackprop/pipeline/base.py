@@ -14,20 +14,20 @@ from spacy.util import minibatch
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
-from ..arrays import Floats
-from ..layers import encoding
-from ..layers.confidence import probabilities
-from ..layers.guesses import find_guesses
-from ..layers.lemmas import Lemmatizer
-from ..layers.marks import register_extensions
-from ..layers.multiwords import learn_multiwords
+from ..data.arrays import Floats
+from ..inference.confidence import probabilities
+from ..inference.predicted_tags import find_guesses
+from ..layers import tok2vec as encoding
 from ..layers.shim import clip_gradients, shim_of
 from ..layers.stack import Analysis, analyse, label_layers, lemmatizer_of, parts_of
-from ..layers.surface import written
+from ..lemmas.lemmatizer import Lemmatizer
+from ..multiwords.subtokens import written
+from ..multiwords.tables import learn_multiwords
 from ..networks.parsing import Trees
+from ..networks.replay_buffer import Boundaries, TextPool
+from .docs.extensions import register_extensions
+from .docs.writing import Writer
 from .gold import Gold, reference_batches
-from .pool import Boundaries, TextPool
-from .writing import Writer
 
 # `pipe` closes a batch at this many tokens, however few Docs that is.
 _BATCH_TOKENS = 8192

@@ -7,14 +7,14 @@ from spacy.training import Example
 from spacy.util import minibatch
 from thinc.api import Model
 
-from ..arrays import MISSING, Ints
-from ..layers.edits import find_rule
-from ..layers.sentences import changes, cut_pieces
+from ..data.arrays import MISSING, Ints
+from ..data.batch import Tokens
+from ..inference.sentences import changes, cut_pieces
 from ..layers.stack import tokens_for
-from ..layers.tokens import Tokens
+from ..lemmas.edit_trees import find_rule
+from ..networks.replay_buffer import Boundaries
 from .alignment import align
-from .annotation import Annotation
-from .pool import Boundaries
+from .docs.annotation import Annotation
 
 # In a predicted Doc's user_data: "tagger" or "parser", if only that one is to learn.
 OBJECTIVE = "stackprop.objective"

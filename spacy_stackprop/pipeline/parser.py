@@ -9,16 +9,16 @@ from spacy.training import Example
 from spacy.util import minibatch
 from spacy.vocab import Vocab
 
-from ..layers import confidence
-from ..layers.encoding import encode_for_update, listeners_in
+from ..evaluation.scores import Pairing
+from ..inference import confidence
 from ..layers.shim import shim_of
 from ..layers.stack import Analysis, analyse, parts_of
-from .annotation import ROOT
+from ..layers.tok2vec import encode_for_update, listeners_in
 from .base import StackPipe
+from .docs.annotation import ROOT
+from .docs.writing import Writer
 from .gold import Gold
 from .noun_chunks import is_universal, noun_chunks
-from .scoring import Pairing
-from .writing import Writer
 
 
 class StackpropParser(StackPipe):

@@ -9,10 +9,10 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer
 
-from ..arrays import Floats
-from ..layers.encoding import Backprop, encode_for_update, gather, scatter, split_by_doc
+from ..data.arrays import Floats
+from ..data.batch import Tokens
 from ..layers.stack import Analysis
-from ..layers.tokens import Tokens
+from ..layers.tok2vec import Backprop, encode_for_update, gather, scatter, split_by_doc
 from .base import StackPipe
 from .gold import Gold
 

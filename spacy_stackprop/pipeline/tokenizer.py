@@ -15,10 +15,10 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 
-from ..arrays import offsets
-from ..cutting.model import cut, learn, new_weights
-from ..layers.storage import FORMAT_VERSION, check_format, inflate
-from ..layers.surface import written
+from ..data.arrays import offsets
+from ..multiwords.subtokens import written
+from ..storage.weights import FORMAT_VERSION, check_format, inflate
+from ..tokenizer.boundaries import cut, learn, new_weights
 from .gold import reference_batches
 
 # More words teach it little more.

@@ -1,1 +1,1 @@
-"""The transition system, its oracle and greedy decoding, as kernels on arrays."""
+"""Parser states, transition systems and oracles, as kernels on arrays."""

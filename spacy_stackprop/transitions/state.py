@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import MISSING, Ints
-from ..kernel import inner_kernel
+from ..data.arrays import MISSING, Ints
+from ..kernels.compilation import inner_kernel
 
 SHIFT, LEFT, RIGHT, SWAP = range(4)
 

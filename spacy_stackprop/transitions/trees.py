@@ -5,8 +5,8 @@ In one sentence's tree, the root's head is `len(heads)`, and a head may be MISSI
 
 import numpy as np
 
-from ..arrays import MISSING, Ints, offsets
-from ..kernel import inner_kernel, kernel
+from ..data.arrays import MISSING, Ints, offsets
+from ..kernels.compilation import inner_kernel, kernel
 
 
 def by_sentence(lengths: Ints, heads: Ints) -> Ints:

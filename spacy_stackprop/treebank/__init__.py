@@ -1,1 +1,1 @@
-"""Treebanks: CoNLL-U in and out, download, and the training corpus."""
+"""Treebanks: download, splits, and conversion to a corpus."""

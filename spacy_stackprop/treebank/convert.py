@@ -13,11 +13,11 @@ import srsly
 from spacy.tokens import DocBin
 from spacy.vocab import Vocab
 
-from ..files import replacing_folder
-from .conllu import Sentence
-from .docs import gold_doc
+from ..formats.conllu import Sentence
+from ..formats.conllx import with_one_root
+from ..pipeline.docs.gold_words import gold_doc
+from ..storage.files import replacing_folder
 from .folder import SPLITS, Treebank
-from .older import with_one_root
 
 DESCRIPTION = "corpus.json"
 # The treebank's terms and credits, under the names that `spacy package` passes on.

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from urllib.error import HTTPError
 from urllib.request import urlopen
 
-from ..files import replacing
+from ..storage.files import replacing
 from .folder import Treebank, is_treebank_file
 
 RELEASE = "r2.16"

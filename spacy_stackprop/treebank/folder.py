@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..files import UTF8, plain_name
-from .conllu import Sentence
-from .older import CONLLX_SUFFIXES, read_any
+from ..formats.conllu import Sentence
+from ..formats.conllx import CONLLX_SUFFIXES, read_any
+from ..storage.files import UTF8, plain_name
 
 SPLITS = "train", "dev", "test"
 _SUFFIXES = ".conllu", *CONLLX_SUFFIXES

@@ -1,0 +1,1 @@
+"""Parsing many files, in many processes and on a cluster."""

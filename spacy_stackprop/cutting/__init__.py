@@ -1,1 +1,0 @@
-"""Where text is cut into tokens: a linear model on characters, in numba."""

@@ -1,0 +1,1 @@
+"""What flows through a model, as plain arrays that know no Doc."""

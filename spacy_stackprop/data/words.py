@@ -1,0 +1,47 @@
+"""The networks' input."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from .arrays import Bools, Floats, Hashes, Ints, slice_runs
+
+
+class Strings(Protocol):
+    def __getitem__(self, key: int, /) -> str: ...
+
+    def many(self, keys: Hashes) -> list[str]: ...
+
+    def vectors(self, texts: Sequence[str], width: int) -> Floats:
+        """Pretrained vectors, with zeros for words that have none."""
+
+
+class Words(NamedTuple):
+    """The words of consecutive sentences, as keys into a table of strings."""
+
+    keys: Hashes
+    lengths: Ints
+    strings: Strings
+
+    def texts(self) -> list[str]:
+        return self.strings.many(self.keys)
+
+    def alone(self, keys: Hashes) -> Words:
+        """Other words, each a sentence of its own."""
+        return Words(keys, np.ones(len(keys), np.int64), self.strings)
+
+    def types(self) -> tuple[Words, Ints]:
+        """The distinct words, and each word's place among them."""
+        keys, places = np.unique(self.keys, return_inverse=True)
+        return self.alone(keys), places
+
+    def select(self, sentences: Bools) -> tuple[Ints, Words]:
+        """Some of the sentences, and the places of their words."""
+        places = np.flatnonzero(sentences.repeat(self.lengths))
+        return places, Words(self.keys[places], self.lengths[sentences], self.strings)
+
+    def slices(self, size: int) -> Iterator[tuple[slice, Words]]:
+        """Groups of whole sentences with about `size` words, and their places."""
+        for place, lengths in slice_runs(self.lengths, size):
+            yield place, Words(self.keys[place], lengths, self.strings)

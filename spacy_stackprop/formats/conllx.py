@@ -1,0 +1,48 @@
+"""What older treebanks need to become CoNLL-U as we take it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from ..storage.files import UTF8, plain_name
+from .conllu import BLANK, UPOS, Row, Sentence, are_features, read_file
+
+CONLLX_SUFFIXES = ".conllx", ".conll"
+# Where the 12 universal tags of Petrov et al. 2011 are not UD's.
+_RENAMED = {".": "PUNCT", "PRT": "PART"}
+
+
+def read_any(path: Path, encoding: str = UTF8) -> Iterator[Sentence]:
+    """CoNLL-U, or CoNLL-X if the suffix says so."""
+    sentences = read_file(path, encoding)
+    is_conllx = plain_name(path).suffix.lower() in CONLLX_SUFFIXES
+    return map(_from_conllx, sentences) if is_conllx else sentences
+
+
+def _from_conllx(sentence: Sentence) -> Sentence:
+    """The fine tags become XPOS, and the coarse ones UPOS if they are universal."""
+    coarse = {_RENAMED.get(word.upos, word.upos) for word in sentence.words}
+    universal = coarse <= UPOS | {BLANK}
+
+    def convert(row: Row) -> Row:
+        return row._replace(
+            upos=_RENAMED.get(row.upos, row.upos) if universal else BLANK,
+            xpos=row.upos if row.xpos == BLANK and not universal else row.xpos,
+            feats=row.feats if are_features(row.feats) else BLANK,
+            deps=BLANK,
+            misc=row.misc if "=" in row.misc else BLANK,
+        )
+
+    return replace(sentence, rows=list(map(convert, sentence.rows)))
+
+
+def with_one_root(sentence: Sentence) -> Sentence:
+    """Later roots, which UD 1 and CoNLL-X allowed, hang from the first as `dep`."""
+    first = next((row for row in sentence.rows if row.head == "0"), None)
+    rows = [
+        row._replace(head=first.id, deprel="dep")
+        if first and row.head == "0" and row is not first
+        else row
+        for row in sentence.rows
+    ]
+    return replace(sentence, rows=rows)

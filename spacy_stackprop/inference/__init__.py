@@ -1,0 +1,1 @@
+"""Each network's fast form, built from saved arrays, and `analyse`, which runs them."""

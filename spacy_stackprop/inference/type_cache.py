@@ -1,0 +1,83 @@
+"""Results that depend only on a word's spelling, worked out once."""
+
+import threading
+from collections.abc import Callable
+
+import numpy as np
+
+from ..data.arrays import Floats, Hashes, Ints
+from ..data.words import Words
+from ..kernels.compilation import kernel
+
+CAPACITY = 2**16
+
+
+class TypeCache:
+    """A table with a row for each word type, after some `fixed` rows.
+
+    It starts afresh when it is full. Rows are never overwritten, so a table that
+    was handed out stays right while other threads go on.
+    """
+
+    def __init__(self, compute: Callable[[Words], Floats], fixed: Floats) -> None:
+        self._compute = compute
+        self._fixed = fixed
+        self._lock = threading.Lock()
+        self._reset(0)
+
+    def __len__(self) -> int:
+        return self._used - len(self._fixed)
+
+    def _reset(self, wanted: int) -> None:
+        capacity = max(CAPACITY, wanted)
+        self._used = len(self._fixed)
+        shape = self._used + capacity, *self._fixed.shape[1:]
+        self._table = np.empty(shape, np.float32)
+        self._table[: self._used] = self._fixed
+        self._slots = np.zeros((2 ** (2 * capacity - 1).bit_length(), 2), np.uint64)
+
+    def find(self, words: Words) -> tuple[Floats, Ints]:
+        """The table, and each word's row in it."""
+        with self._lock:
+            if self._used + len(words.keys) > len(self._table):
+                self._reset(len(words.keys))
+            rows, new = _find_rows(self._slots, words.keys, self._used)
+            if len(new):
+                start, self._used = self._used, self._used + len(new)
+                try:
+                    self._table[start : self._used] = self._compute(words.alone(new))
+                except BaseException:
+                    self._reset(0)
+                    raise
+            return self._table, rows
+
+
+@kernel
+def _find_rows(slots: Hashes, keys: Hashes, used: int) -> tuple[Ints, Hashes]:
+    """Each key's row, and the keys that were given new rows after the `used` ones.
+
+    A slot is a key and one more than its row. Keys are hashes, so they spread well.
+    """
+    rows, new = np.empty(len(keys), np.int64), np.empty(len(keys), np.uint64)
+    mask, one, count = np.uint64(len(slots) - 1), np.uint64(1), 0
+    for word, key in enumerate(keys):
+        slot = key & mask
+        while slots[slot, 1] and slots[slot, 0] != key:
+            slot = (slot + one) & mask
+        if not slots[slot, 1]:
+            new[count] = slots[slot, 0] = key
+            count += 1
+            slots[slot, 1] = used + count
+        rows[word] = slots[slot, 1] - one
+    return rows, new[:count]
+
+
+def cached(embed: Callable[[Words], Floats], width: int) -> Callable[[Words], Floats]:
+    """The same function, for one whose vectors do not depend on the context."""
+    cache = TypeCache(embed, np.empty((0, width), np.float32))
+
+    def find(words: Words) -> Floats:
+        table, rows = cache.find(words)
+        return table.take(rows, axis=0)
+
+    return find

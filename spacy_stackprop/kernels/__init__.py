@@ -1,0 +1,1 @@
+"""Compilation and its cache, and the arithmetic that inference is made of."""

@@ -1,0 +1,119 @@
+"""One direction of an LSTM over many sentences, for inference."""
+
+import numpy as np
+
+from ..data.arrays import Floats, Ints
+from .compilation import inner_kernel, kernel
+from .matmul import TILE_COLUMNS, Matrix, add_product, product
+
+# The four gates of this many units fill a tile of a matrix product.
+UNIT_MULTIPLE = TILE_COLUMNS // 4
+# The gates of about this many words are worked out at once, and stay in the cache.
+_BLOCK_WORDS = 32
+
+
+@inner_kernel
+def _tanh(x: np.float32) -> np.float32:
+    """Lambert's continued fraction, good to 1e-4. Unlike libm's, it vectorises."""
+    f = np.float32
+    x = min(max(x, f(-4.97)), f(4.97))
+    square = x * x
+    above = f(135135) + square * (f(17325) + square * (f(378) + square))
+    below = f(135135) + square * (f(62370) + square * (f(3150) + square * f(28)))
+    return x * above / below
+
+
+@inner_kernel
+def _sigmoid(x: np.float32) -> np.float32:
+    half = np.float32(0.5)
+    return half + half * _tanh(half * x)
+
+
+@inner_kernel
+def advance(gates: Floats, cell: Floats, hidden: Floats) -> None:
+    """One step for one sentence. Gates are in torch's order."""
+    units = len(cell)
+    admit, forget = gates[:units], gates[units : 2 * units]
+    candidate, emit = gates[2 * units : 3 * units], gates[3 * units :]
+    for unit in range(units):
+        kept = _sigmoid(forget[unit]) * cell[unit]
+        cell[unit] = kept + _sigmoid(admit[unit]) * _tanh(candidate[unit])
+    for unit in range(units):
+        hidden[unit] = _sigmoid(emit[unit]) * _tanh(cell[unit])
+
+
+@kernel
+def by_step(lengths: Ints) -> tuple[Ints, Ints]:
+    """Where each step begins, and (directions, words): the words in order of step.
+
+    Within a step, longer sentences come first, so those still running are a prefix.
+    """
+    longest = 0
+    for length in lengths:
+        longest = max(longest, length)
+    edges = np.zeros(longest + 1, np.int64)
+    for length in lengths:
+        for step in range(length):
+            edges[step + 1] += 1
+    # A sentence's rank is after those of all longer ones.
+    ranks = np.zeros(len(edges), np.int64)
+    for step in range(1, len(edges)):
+        ranks[step - 1] = edges[step]
+        edges[step] += edges[step - 1]
+    order, start = np.empty((2, edges[-1]), np.int64), 0
+    for length in lengths:
+        for step in range(length):
+            order[0, edges[step] + ranks[length]] = start + step
+            order[1, edges[step] + ranks[length]] = start + length - 1 - step
+        ranks[length] += 1
+        start += length
+    return edges, order
+
+
+@kernel
+def run_lstm(
+    feed: Matrix,
+    recurrent: Matrix,
+    inputs: Floats,
+    edges: Ints,
+    order: Ints,
+    outputs: Floats,
+    column: int,
+) -> None:
+    """Add to `outputs` from this column on, for one direction's order of the words."""
+    units, width = recurrent.outputs // 4, inputs.shape[1]
+    cells = np.zeros((edges[1], units), np.float32)
+    hidden = np.zeros((edges[1], units), np.float32)
+    block = np.empty((min(_BLOCK_WORDS + edges[1], len(order)), width), np.float32)
+    first = 0
+    while first < len(edges) - 1:
+        last, start = first + 1, edges[first]
+        while last < len(edges) - 1 and edges[last] - start < _BLOCK_WORDS:
+            last += 1
+        for place in range(edges[last] - start):
+            source, target = inputs[order[start + place]], block[place]
+            for unit in range(width):
+                target[unit] = source[unit]
+        gates = product(feed, block[: edges[last] - start])
+        for step in range(first, last):
+            now = gates[edges[step] - start : edges[step + 1] - start]
+            if step > 0:
+                add_product(recurrent, hidden[: len(now)], now)
+            _step(now, cells, hidden, order[edges[step] :], outputs, column)
+        first = last
+
+
+@inner_kernel
+def _step(
+    gates: Floats,
+    cells: Floats,
+    hidden: Floats,
+    words: Ints,
+    outputs: Floats,
+    column: int,
+) -> None:
+    for sentence in range(len(gates)):
+        advance(gates[sentence], cells[sentence], hidden[sentence])
+        source, target = hidden[sentence], outputs[words[sentence], column:]
+        for unit in range(len(source)):
+            target[unit] += source[unit]

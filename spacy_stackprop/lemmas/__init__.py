@@ -1,0 +1,1 @@
+"""Lemmas: the rules that make them, and the choice among those."""

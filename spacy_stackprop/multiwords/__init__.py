@@ -1,0 +1,1 @@
+"""Multiword tokens: several words that are written as one."""

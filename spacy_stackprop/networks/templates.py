@@ -1,0 +1,94 @@
+"""The hidden layer that every scorer and window network is built on."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ..data.arrays import Floats, Ints
+from ..kernels.matmul import pack
+from ..kernels.templates import activate_all
+from .base import as_array, initialize
+
+
+class Templates(nn.Module):
+    """sum over templates t of W[t] x[word at t]
+
+    Every word is multiplied by every W[t] once, into a table. The table begins with
+    `special` learned rows, for places that hold no word.
+    """
+
+    def __init__(self, *, width: int, templates: int, units: int, special: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.empty(templates * units, width))
+        initialize(self.weight, templates**-0.5)
+        self.special = nn.Parameter(torch.zeros(special, templates, units))
+
+    def tabulate(self, vectors: Tensor) -> Tensor:
+        """(words, width) to (special + words, templates, units)"""
+        products = (vectors @ self.weight.T).unflatten(1, self.special.shape[1:])
+        return torch.cat([self.special, products])
+
+    def forward(self, table: Tensor, rows: Ints) -> Tensor:
+        """(items, templates) to (items, units)"""
+        templates = table.shape[1]
+        cells = torch.from_numpy(rows * templates + np.arange(templates))
+        return nn.functional.embedding_bag(cells, table.flatten(0, 1), mode="sum")
+
+    def sparsely(self, vectors: Tensor, rows: Ints) -> Tensor:
+        """`forward` on the table of `vectors`, working out only the cells in use."""
+        special, templates, units = self.special.shape
+        columns = np.arange(templates)
+        used = np.zeros((templates, special + len(vectors)), bool)
+        used[columns, rows] = True
+        used[:, :special] = False
+        numbers = special * templates + used.cumsum().reshape(used.shape) - 1
+        cells = np.where(
+            rows < special, rows * templates + columns, numbers[columns, rows]
+        )
+        words = torch.from_numpy(used.nonzero()[1] - special)
+        inputs = vectors.index_select(0, words).split(used.sum(axis=1).tolist())
+        products = map(
+            nn.functional.linear, inputs, self.weight.split(units), strict=True
+        )
+        table = torch.cat([self.special.flatten(0, 1), *products])
+        return nn.functional.embedding_bag(torch.from_numpy(cells), table, mode="sum")
+
+
+class TemplateLayer(Templates):
+    """relu(bias + the sum of Templates)"""
+
+    def __init__(self, *, width: int, templates: int, units: int, special: int) -> None:
+        super().__init__(width=width, templates=templates, units=units, special=special)
+        self.bias = nn.Parameter(torch.zeros(units))
+
+    def forward(self, table: Tensor, rows: Ints) -> Tensor:
+        return torch.relu(super().forward(table, rows) + self.bias)
+
+
+class FrozenTemplates:
+    def __init__(self, layer: Templates) -> None:
+        self.matrix = pack(as_array(layer.weight))
+        self.special = as_array(layer.special).copy()
+
+    def tabulate(self, vectors: Floats) -> Floats:
+        special, templates, units = self.special.shape
+        table = np.zeros((special + len(vectors), len(self.matrix.bias)), np.float32)
+        self.matrix.add_to(table[special:], vectors)
+        table = table[:, : templates * units].reshape(-1, templates, units)
+        table[:special] = self.special
+        return np.ascontiguousarray(table)
+
+
+class FrozenTemplateLayer(FrozenTemplates):
+    def __init__(self, layer: TemplateLayer) -> None:
+        super().__init__(layer)
+        self.bias = as_array(layer.bias).copy()
+
+    def __call__(self, table: Floats, rows: Ints) -> Floats:
+        return activated(table, rows, self.bias)
+
+
+def activated(table: Floats, rows: Ints, bias: Floats) -> Floats:
+    hidden = np.empty((len(rows), len(bias)), np.float32)
+    activate_all(table, rows, bias, hidden)
+    return hidden

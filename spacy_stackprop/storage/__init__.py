@@ -1,0 +1,1 @@
+"""Saved weights, and writing files safely."""

@@ -1,0 +1,1 @@
+"""Where text is cut into tokens: a linear model on characters."""

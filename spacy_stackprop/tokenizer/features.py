@@ -1,0 +1,100 @@
+"""What the tokenizer sees of a boundary, as places in a table of weights.
+
+Saved tokenizers depend on these, so a change here is a change of the model format.
+"""
+
+import numpy as np
+
+from ..data.arrays import Hashes
+from ..kernels.compilation import inner_kernel, kernel
+from .units import DIGIT, MARGIN, OTHER, SPACE, Units
+
+BITS = 20
+FEATURES = 26
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+# For each unit, and each of the two directions: its run of letters and digits so far,
+# its chunk between spaces so far, and the set of the other characters in that chunk.
+_RUN, _CHUNK, _SIGNS, _LAST_RUN = range(4)
+
+
+@kernel
+def _mix(a: np.uint64, b: np.uint64) -> np.uint64:
+    return (a ^ (a >> np.uint64(29))) * _ODD + b
+
+
+@kernel
+def summarise(units: Units) -> Hashes:
+    """(units, directions, summaries). `_LAST_RUN` is the run before this one."""
+    codes, kinds, _ = units
+    summaries = np.zeros((len(codes), 2, 4), np.uint64)
+    zero = np.uint64(0)
+    for direction in range(2):
+        run = chunk = signs = last = zero
+        before = SPACE
+        for step in range(MARGIN, len(codes) - MARGIN):
+            unit = len(codes) - 1 - step if direction else step
+            code, kind = codes[unit], kinds[unit]
+            if kind <= SPACE:
+                chunk = signs = zero
+                run = run if kind == SPACE else zero
+            else:
+                if kind < DIGIT or before < DIGIT:
+                    last, run = run, zero
+                run, chunk = _mix(run, code), _mix(chunk, code)
+                if kind == OTHER:
+                    signs |= np.uint64(1) << (code % np.uint64(61))
+                summaries[unit, direction, _RUN] = run
+                summaries[unit, direction, _CHUNK] = chunk
+                summaries[unit, direction, _SIGNS] = signs
+                summaries[unit, direction, _LAST_RUN] = last
+            before = kind
+    return summaries
+
+
+@inner_kernel
+def _shape(units: Units, unit: int) -> np.uint64:
+    kind = units.kinds[unit]
+    return units.codes[unit] if kind == OTHER else np.uint64(kind)
+
+
+@inner_kernel
+def find_features(
+    units: Units, summaries: Hashes, left: int, right: int, found: Hashes
+) -> None:
+    """For the boundary between two units, which may have a space between them."""
+    codes, before, after = units.codes, summaries[left, 0], summaries[right, 1]
+    left1, right1 = codes[left], codes[right]
+    left2, right2 = _mix(left1, codes[left - 1]), _mix(right1, codes[right + 1])
+    left3, right3 = _mix(left2, codes[left - 2]), _mix(right2, codes[right + 2])
+    shape = _mix(_shape(units, left), _shape(units, right))
+    shape_left = _mix(shape, _shape(units, left - 1))
+    shape_right = _mix(shape, _shape(units, right + 1))
+    shape_both = _mix(shape_left, _shape(units, right + 1))
+    further = _mix(_shape(units, right + 2), _shape(units, right + 3))
+    found[0], found[1], found[2], found[3] = shape, shape_left, shape_right, shape_both
+    found[4] = _mix(shape_both, further)
+    found[5] = _mix(shape_both, _mix(_shape(units, left - 2), _shape(units, left - 3)))
+    found[6] = _mix(left1, right1)
+    found[7] = _mix(left2, shape)
+    found[8] = _mix(right2, shape)
+    found[9] = _mix(left2, right2)
+    found[10] = _mix(left3, right1)
+    found[11] = _mix(left1, right3)
+    found[12] = _mix(before[_RUN], shape)
+    found[13] = _mix(after[_RUN], shape)
+    found[14] = _mix(before[_RUN], after[_RUN])
+    found[15] = _mix(before[_CHUNK], after[_CHUNK])
+    found[16] = _mix(before[_CHUNK], right1)
+    found[17] = _mix(after[_CHUNK], left2)
+    found[18] = _mix(before[_SIGNS], shape)
+    found[19] = _mix(after[_SIGNS], shape)
+    found[20] = _mix(_mix(before[_RUN], shape_right), further)
+    found[21] = _mix(before[_RUN], before[_LAST_RUN])
+    found[22] = _mix(after[_RUN], after[_LAST_RUN])
+    found[23] = _mix(found[14], before[_LAST_RUN])
+    found[24] = _mix(found[14], after[_LAST_RUN])
+    found[25] = _mix(_mix(before[_LAST_RUN], shape), after[_LAST_RUN])
+    spaced = np.uint64((right - left) * FEATURES)
+    for feature in range(FEATURES):
+        salted = _mix(found[feature], spaced + np.uint64(feature)) * _ODD
+        found[feature] = salted >> np.uint64(64 - BITS)

@@ -1,0 +1,81 @@
+"""All that a stopped run needs to go on as if it had not stopped, in one file."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import load_file, save_file
+from spacy.language import Language
+from thinc.api import Ops, Optimizer, to_numpy
+
+from ..pipeline.base import whole_models
+from ..storage.files import replacing
+
+
+@dataclass
+class Progress:
+    config: str  # the settings that were asked for, with no paths
+    digest: str  # of the corpus
+    step: int = 0
+    best_step: int = 0
+    best_score: float = -1.0
+    # The dev scores at each evaluation.
+    curve: list[dict[str, Any]] = field(default_factory=list)
+
+
+def read_progress(path: Path) -> Progress:
+    try:
+        with safe_open(path, "np") as file:
+            return Progress(**json.loads(file.metadata()["progress"]))
+    except SafetensorError as error:
+        raise ValueError(f"The checkpoint {path} is damaged: {error}") from None
+
+
+def save(path: Path, nlp: Language, optimizer: Optimizer, progress: Progress) -> None:
+    arrays = {"random": torch.get_rng_state().numpy()}
+    for name, pipe, _ in whole_models(nlp):
+        arrays[f"pipe/{name}"] = np.frombuffer(pipe.to_bytes(), np.uint8)
+    places = {key: place for place, key in enumerate(_homes(nlp))}
+    for name, table in _tables(optimizer).items():
+        for key, value in table.items():
+            array = value if np.isscalar(value) else to_numpy(value)
+            arrays[f"{name}/{places[key]}"] = np.asarray(array, order="C")
+    with replacing(path) as new:
+        save_file(arrays, new, {"progress": json.dumps(asdict(progress))})
+
+
+def restore(path: Path, nlp: Language, optimizer: Optimizer) -> None:
+    arrays = load_file(path)
+    for name, pipe, _ in whole_models(nlp):
+        pipe.from_bytes(arrays.pop(f"pipe/{name}").tobytes())
+    torch.set_rng_state(torch.from_numpy(arrays.pop("random")))
+    homes, tables = list(_homes(nlp).items()), _tables(optimizer)
+    for label, value in arrays.items():
+        name, place = label.split("/")
+        key, ops = homes[int(place)]
+        aligned: Any = torch.tensor(value).numpy()
+        tables[name][key] = ops.asarray(aligned) if value.ndim else int(value)
+
+
+def _homes(nlp: Language) -> dict[tuple[int, str], Ops]:
+    """Each parameter's device by its optimizer key, whose id changes on a restart."""
+    homes: dict[tuple[int, str], Ops] = {}
+    for _, _, model in whole_models(nlp):
+        for node in model.walk():
+            names = [(node.id, name) for name in node.param_names]
+            for shim in node.shims:
+                prefix = getattr(shim, "name", "")
+                names += [(shim.id, n) for n, _ in shim._model.named_parameters(prefix)]
+            homes |= dict.fromkeys(names, node.ops)
+    return homes
+
+
+def _tables(optimizer: Optimizer) -> dict[str, Any]:
+    """Its state by parameter: Thinc's own, and whatever a subclass adds."""
+    names = "mom1", "mom2", "averages", "nr_update", *getattr(optimizer, "__dict__", ())
+    tables = {name: getattr(optimizer, name) for name in names}
+    return {name: table for name, table in tables.items() if isinstance(table, dict)}

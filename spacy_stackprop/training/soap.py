@@ -1,0 +1,69 @@
+"""The default optimizer: one-sided SOAP (Vyas et al. 2024, arXiv:2409.11321).
+
+It is AdamW, run for each small matrix in the basis in which the inputs' gradients
+are uncorrelated. That costs little, and reaches a given accuracy in fewer steps.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import torch
+from thinc.api import Optimizer
+from torch import Tensor
+
+from ..data.arrays import Floats
+from .optimizers import Adam, Key, state
+
+# Larger matrices, such as embeddings, get plain AdamW.
+_MAX_ROWS, _MAX_COLUMNS = 2048, 512
+# Steps between updates of the statistics and of the basis, after the first few.
+_SAMPLE_EVERY, _REBASE_EVERY = 4, 20
+_EARLY_REBASES = 2, 5, 10
+_MEMORY = 0.9
+
+
+class Soap(Adam):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.covariances: dict[Key, Floats] = {}
+        self.bases: dict[Key, Floats] = {}
+
+    def step(self, key: Key, values: Tensor, slope: Tensor, scale: float) -> None:
+        if key not in self.mom1 and values.ndim == 2:
+            rows, columns = values.shape
+            if 1 < rows <= _MAX_ROWS and columns <= _MAX_COLUMNS:
+                self.bases[key] = torch.eye(columns).numpy()
+        if key not in self.bases:
+            return super().step(key, values, slope, scale)
+        basis, change = self._basis(key, slope), torch.zeros_like(values)
+        super().step(key, change, slope @ basis, scale)
+        values.addmm_(change, basis.T, beta=1 - self.learn_rate * scale * self.L2)
+
+    def _basis(self, key: Key, slope: Tensor) -> Tensor:
+        """The eigenvectors of the gradient's covariance, kept roughly up to date."""
+        basis, steps = torch.from_numpy(self.bases[key]), self.nr_update[key]
+        covariance = state(self.covariances, key, basis.shape)
+        if steps < _REBASE_EVERY or steps % _SAMPLE_EVERY == 0:
+            covariance.addmm_(slope.T, slope, beta=_MEMORY, alpha=1 - _MEMORY)
+        if steps % _REBASE_EVERY == 0 or steps in _EARLY_REBASES:
+            # In doubles, since LAPACK can fail on a singular matrix of floats.
+            new = torch.linalg.eigh(covariance.double()).eigenvectors.float()
+            turn = basis.T @ new
+            for moments, change in (self.mom1, turn), (self.mom2, turn.square()):
+                moment = state(moments, key, slope.numel()).view_as(slope)
+                moment.copy_(moment @ change)
+            basis.copy_(new)
+        return basis
+
+
+def create_soap(
+    learn_rate: float | Iterable[float],
+    *,
+    beta1: float = 0.9,
+    beta2: float = 0.95,
+    weight_decay: float = 0.03,
+    use_averages: bool = True,
+) -> Optimizer:
+    return Soap(
+        learn_rate, beta1=beta1, beta2=beta2, L2=weight_decay, use_averages=use_averages
+    )

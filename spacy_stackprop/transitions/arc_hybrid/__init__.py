@@ -1,0 +1,1 @@
+"""The default parser's transitions, oracle and greedy decoding."""

@@ -1,0 +1,181 @@
+"""Greedy arc-hybrid decoding, alone for parsing and beside the oracle for training.
+
+Heads come in and go out as indices into the batch's words; a root is its own head.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...data.arrays import MISSING, Bools, Floats, Ints
+from ...kernels.compilation import Int, inner_kernel, kernel, summing_kernel
+from ...kernels.templates import activate, choose
+from ..state import (
+    FIRST_WORD_ROW,
+    LEFT,
+    RIGHT,
+    State,
+    check_lengths,
+    in_buffer,
+    on_stack,
+    write_heads,
+)
+from ..trees import by_sentence
+from .oracle import NEVER, Oracle, aim, find_costs, follow, most_actions, new_oracle
+from .system import (
+    ACTIONS,
+    STATE,
+    TEMPLATES,
+    apply,
+    begin,
+    find_rows,
+    is_final,
+    is_legal,
+    new_state,
+)
+
+# Scores are divided by this for a doubt, as the networks are too sure of themselves.
+SOFTENING = 1.5
+_NO_DOUBTS = np.zeros((0, 2), np.float32)
+
+
+class Policy(NamedTuple):
+    """The action scorer's weights, for one batch of words."""
+
+    table: Floats  # (rows, templates, units)
+    hidden_bias: Floats  # (units,)
+    weight: Floats  # (actions, units)
+    bias: Floats  # (actions,)
+
+
+class Lessons(NamedTuple):
+    """The states met in training in which some legal action is worse than another."""
+
+    rows: Ints  # (states, templates)
+    legal: Bools  # (states, actions)
+    best: Bools  # (states, actions)
+
+
+def decode(policy: Policy, lengths: Ints, doubts: Floats = _NO_DOUBTS) -> Ints:
+    """The head of each word, for sentences of these lengths.
+
+    A doubt is minus the log of a choice's probability. A word's two `doubts` gain that
+    of the action that attached it, and those of all actions that were about it.
+    """
+    check_lengths(lengths)
+    heads = np.empty(len(policy.table) - FIRST_WORD_ROW, np.int64)
+    _decode(policy, lengths, heads, doubts)
+    return heads
+
+
+def roll_out(
+    policy: Policy, lengths: Ints, heads: Ints, *, explore: float, seed: int
+) -> Lessons:
+    """Parse towards gold heads, following the policy with probability `explore`."""
+    check_lengths(lengths)
+    local = by_sentence(lengths, heads)
+    return Lessons(
+        *_roll_out(policy, lengths, local, explore, seed, new_state(), new_oracle())
+    )
+
+
+@summing_kernel
+def _score(policy: Policy, rows: Ints, hidden: Floats, scores: Floats) -> None:
+    activate(policy.table, rows, policy.hidden_bias, hidden)
+    for action in range(ACTIONS):
+        score = policy.bias[action]
+        for unit in range(len(hidden)):
+            score += policy.weight[action, unit] * hidden[unit]
+        scores[action] = score
+
+
+@inner_kernel
+def _add_doubt(
+    state: State, scores: Floats, legal: Bools, action: int, doubts: Floats
+) -> None:
+    mass = 0.0
+    for other in range(ACTIONS):
+        mass += (
+            np.exp((scores[other] - scores[action]) / SOFTENING) if legal[other] else 0
+        )
+    top, front = on_stack(state, 0), in_buffer(state, 0)
+    if action in (LEFT, RIGHT):
+        doubts[top, 0] += np.log(mass)
+    for word in top, front:
+        if 0 <= word < state.length:
+            doubts[word, 1] += np.log(mass)
+
+
+@kernel
+def _decode(policy: Policy, lengths: Ints, heads: Ints, doubts: Floats) -> None:
+    states = np.empty(1, STATE)
+    rows = np.empty(TEMPLATES, np.int64)
+    hidden = np.empty(len(policy.hidden_bias), np.float32)
+    scores = np.empty(ACTIONS, np.float32)
+    legal = np.empty(ACTIONS, np.bool_)
+    offset: Int = np.int64(0)
+    for length in lengths:
+        state = states[0]
+        begin(state, length)
+        while not is_final(state):
+            find_rows(state, offset, rows)
+            _score(policy, rows, hidden, scores)
+            for action in range(ACTIONS):
+                legal[action] = is_legal(state, action)
+            action = choose(scores, legal)
+            if len(doubts):
+                _add_doubt(state, scores, legal, action, doubts[offset:])
+            apply(state, action)
+        # Not through `state`, as a record does not keep its array alive.
+        write_heads(states[0], offset, heads)
+        offset += length
+
+
+@kernel
+def _roll_out(
+    policy: Policy,
+    lengths: Ints,
+    heads: Ints,
+    explore: float,
+    seed: int,
+    state: State,
+    oracle: Oracle,
+) -> tuple[Ints, Bools, Bools]:
+    np.random.seed(seed)  # numba's own generator, not NumPy's
+    capacity = 0
+    offset: Int = np.int64(0)
+    for length in lengths:
+        aim(oracle, heads[offset : offset + length])
+        capacity += most_actions(oracle, length)
+        offset += length
+    rows = np.empty((capacity, TEMPLATES), np.int64)
+    legal = np.empty((capacity, ACTIONS), np.bool_)
+    best = np.empty((capacity, ACTIONS), np.bool_)
+    hidden = np.empty(len(policy.hidden_bias), np.float32)
+    scores = np.empty(ACTIONS, np.float32)
+    costs = np.empty(ACTIONS, np.int64)
+    count = 0
+    offset = np.int64(0)
+    for length in lengths:
+        begin(state, length)
+        aim(oracle, heads[offset : offset + length])
+        annotated = heads[offset : offset + length].max() != MISSING
+        while annotated and not is_final(state):
+            find_rows(state, offset, rows[count])
+            _score(policy, rows[count], hidden, scores)
+            find_costs(oracle, state, costs)
+            least = costs.min()
+            instructive = False
+            for action in range(ACTIONS):
+                legal[count, action] = is_legal(state, action)
+                best[count, action] = costs[action] == least
+                instructive |= legal[count, action] and not best[count, action]
+            action = choose(scores, legal[count])
+            # The oracle cannot recover from a wrong SWAP, made or missed.
+            if costs[action] == NEVER or np.random.random() >= explore:
+                action = choose(scores, best[count])
+            follow(oracle, state, action)
+            apply(state, action)
+            count += instructive
+        offset += length
+    return rows[:count], legal[:count], best[:count]

@@ -1,0 +1,1 @@
+"""The papers' transitions, of which each of their systems is a design."""
