@@ -73,7 +73,7 @@ commands:
   - name: package
     help: "Build the wheel in packages/"
     script:
-      - "python -m spacy_stackprop package training/model-best packages --scores training/scores.json"
+      - "python -m spacy_stackprop package training/model-best packages --scores training/scores.json --overwrite"
 
   - name: english-text
     help: "Gather the bundled model's raw text, in a checkout"
@@ -94,9 +94,9 @@ commands:
         --credits spacy_stackprop/models/en/CREDITS.md
 
   - name: english-bundle
-    help: "Replace the bundled model with it"
+    help: "Shrink it into english/en, to be copied over spacy_stackprop/models/en"
     script:
-      - "python -m spacy_stackprop shrink english/student spacy_stackprop/models/en"
+      - "python -m spacy_stackprop shrink english/student english/en"
 
   - name: grid
     help: "Train the papers' systems, going on from where they stopped, and print the table"

@@ -74,8 +74,8 @@ def calls(model: str, lines: list[str]) -> Iterator[list[object]]:
         ),
     }
     for title, (texts, task) in tasks.items():
-        words = sum(map(len, map(models.load(model).make_doc, texts)))
-        contender = on_pipeline(lambda: models.load(model), task)
+        words = sum(map(len, map(models.open_model(model).make_doc, texts)))
+        contender = on_pipeline(lambda: models.open_model(model), task)
         seconds = take_turns({title: contender}, 1)[title]
         yield [title, words, seconds, round(words / seconds), None]
 

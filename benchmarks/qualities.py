@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
+from spacy_stackprop.data.options import Options
 from spacy_stackprop.evaluation import gold_words, raw_text
 from spacy_stackprop.evaluation.scores import Pairing
 from spacy_stackprop.formats.conllu import read_file
 from spacy_stackprop.formats.tables import markdown
 from spacy_stackprop.pipeline import models
-from spacy_stackprop.pipeline.docs.multiwords import read_confidence
 
 _BINS = 15
 _CASES: dict[str, Callable[[str], str]] = {
@@ -35,7 +35,7 @@ def main() -> None:
     parser.add_argument("model")
     parser.add_argument("gold", type=Path, help="CoNLL-U")
     arguments = parser.parse_args()
-    nlp, rows = models.load(arguments.model), []
+    nlp, rows = models.open_model(arguments.model), []
     with tempfile.TemporaryDirectory() as scratch:
         for name, recase in _CASES.items():
             path = Path(scratch, "gold.conllu")
@@ -44,10 +44,11 @@ def main() -> None:
             rows.append([name, *(w.assess(w.predict(nlp, path))["LAS"] for w in ways)])
     print(markdown(["Text", "LAS on gold words", "LAS from raw text"], rows))
 
-    models.switch(nlp, "confidence", True)
+    models.set_options(nlp, Options(confidence=True))
     pairing = Pairing.of(gold_words.predict(nlp, arguments.gold))
     right = pairing.arcs().labelled
-    sure = np.array([value for _, value in read_confidence(pairing.predicted.tokens)])
+    sure = pairing.predicted.confidence
+    assert sure is not None
     gaps = np.bincount((sure * _BINS).astype(int), sure - right)
     print(f"Expected calibration error: {abs(gaps).sum() / len(sure):.4f}")
     print(f"LAS of the surer half: {100 * right[sure >= np.median(sure)].mean():.2f}")

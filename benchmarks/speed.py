@@ -10,6 +10,7 @@ import spacy
 import srsly
 from spacy.language import Language
 
+from spacy_stackprop.data.options import Options
 from spacy_stackprop.evaluation.cost import Contender, on_pipeline, take_turns
 from spacy_stackprop.formats.conllu import read_file
 from spacy_stackprop.formats.tables import markdown
@@ -67,7 +68,7 @@ def load_stock(model: str) -> Language:
 
 
 def load_ours(model: str, lemmas: bool) -> Language:
-    models.switch(nlp := models.load(model), "lemmas", lemmas)
+    models.set_options(nlp := models.open_model(model), Options(lemmas=lemmas))
     return nlp
 
 

@@ -1,25 +1,16 @@
-import sys
-from functools import cache
-
 import pytest
 import torch
-from helpers import build, contracting, fit
+from helpers import contracting, saved_pipeline, trained_pipeline
 
 from spacy_stackprop.cli import main
-from spacy_stackprop.training.corpus import read_examples
 
 torch.set_num_threads(1)
-
-
-@cache
-def trained_pipeline(kind):
-    return fit(build(kind, learned=kind == "embedded"), epochs=25, drop=0.1)
 
 
 @pytest.fixture
 def trained():
     """Shared between tests, so not to be changed."""
-    return trained_pipeline("embedded")
+    return saved_pipeline("english")
 
 
 @pytest.fixture(params=["embedded", "listening", "stock", "zhang_weiss", "yang"])
@@ -30,7 +21,7 @@ def any_trained(request):
 @pytest.fixture(scope="session")
 def saved(tmp_path_factory):
     path = tmp_path_factory.mktemp("model")
-    trained_pipeline("embedded").to_disk(path)
+    saved_pipeline("english").to_disk(path)
     return path
 
 
@@ -42,23 +33,22 @@ def contractions(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def contracted(contractions):
+def contracted():
     """A pipeline that knows multiword tokens."""
-    nlp = build(learned=True)
-    return fit(nlp, read_examples(nlp.vocab, contractions), epochs=40)
+    return saved_pipeline("portuguese")
 
 
 @pytest.fixture
-def cli(monkeypatch, capfd):
+def cli(capfd):
     """Runs `stackprop` in this process. Returns its output, or else its error."""
 
     def invoke(*arguments, fails=False):
         capfd.readouterr()
-        monkeypatch.setattr(sys, "argv", ["stackprop", *map(str, arguments)])
         with pytest.raises(SystemExit) as stopped:
-            main()
+            main(list(map(str, arguments)))
         output = capfd.readouterr()
         assert bool(stopped.value.code) == fails, (stopped.value.code, output)
+        invoke.errors = output.err
         return f"{output.out}{output.err}{stopped.value.code}" if fails else output.out
 
     return invoke

@@ -4,19 +4,24 @@ import os
 import random
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pytest
 import spacy
+import torch
 from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import fix_random_seed
 
+from spacy_stackprop.data.batch import Batch
+from spacy_stackprop.data.strings import StringTable
 from spacy_stackprop.formats.conllu import read
+from spacy_stackprop.registry import create_soap
 from spacy_stackprop.training.batchers import batch_by_length
 from spacy_stackprop.training.config import load_config
-from spacy_stackprop.training.corpus import read_examples
-from spacy_stackprop.training.soap import create_soap
+from spacy_stackprop.treebank.examples import read_examples
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "assets" / "UD_English-Sample"
@@ -43,6 +48,7 @@ SMALL = [
     for name, value in ENCODER.items()
     for part in (f"--components.stackprop_parser.model.tok2vec.{name}", str(value))
 ]
+BRIEFLY = [*SMALL, "--training.max_steps", 12, "--training.eval_frequency", 4]
 
 
 def shrink(section, settings):
@@ -168,3 +174,60 @@ def contracting(count=60):
         """
         blocks.append(rows(lines))
     return "".join(blocks)
+
+
+@cache
+def trained_pipeline(kind):
+    return fit(build(kind, learned=kind == "embedded"), epochs=25, drop=0.1)
+
+
+@cache
+def saved_pipeline(name):
+    """Training rounds differently on each CPU, so exact parses come from these."""
+    return spacy.load(ROOT / "tests" / "models" / name)
+
+
+def run_python(code, *arguments, **options):
+    """Returns its output."""
+    command = [sys.executable, "-c", code, *map(str, arguments)]
+    result = subprocess.run(
+        command, capture_output=True, encoding="utf-8", timeout=300, **options
+    )
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def contents(folder):
+    """Each visible file's bytes."""
+    names = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    return {
+        name.as_posix(): (folder / name).read_bytes()
+        for name in names
+        if not any(part.startswith(".") for part in name.parts)
+    }
+
+
+def batch_of(*texts):
+    """With no Doc. The texts have a space after each token."""
+    strings, tokens = StringTable(), " ".join(texts).split()
+    return Batch(
+        strings=strings,
+        text_lengths=np.array([len(text.split()) for text in texts]),
+        keys=strings.add(tokens),
+        is_word=np.ones(len(tokens), bool),
+        space_after=np.ones(len(tokens), bool),
+        starts=np.zeros(len(tokens), np.int64),
+        given={},
+    )
+
+
+def words_of(*sentences):
+    return batch_of(*sentences).words_by_text()
+
+
+def scrambled(module):
+    torch.manual_seed(0)
+    for name, parameter in module.named_parameters():
+        # An embedding's first row, for unknown features, is never trained.
+        parameter.data[name.endswith("lexicon.weight") :].normal_(std=0.3)
+    return module.eval()

@@ -1,31 +1,26 @@
-"""Running a function on files on a Dask cluster."""
+"""Running a function on a Dask cluster."""
 
-from collections.abc import Callable, Iterator, Mapping
-from importlib.util import find_spec
-from pathlib import Path
+from collections.abc import Callable, Iterator, Sequence
+
+lazy import distributed
+
+from ..extras import require
 
 
-def on_cluster(
-    function: Callable[[Path, Path], str | None],
-    due: Mapping[Path, Path],
-    scheduler: str,
-) -> Iterator[tuple[Path, str | None]]:
-    """Each input as it is finished, and any problem that it had."""
-    if find_spec("distributed") is None:
-        raise ValueError(
-            "--scheduler needs Dask. Install spacy-stackprop with its extra: [dask]."
-        )
-    import distributed
-
+def on_cluster[Task](
+    function: Callable[[Task], str | None], tasks: Sequence[Task], scheduler: str
+) -> Iterator[tuple[Task, str | None]]:
+    """Each task as it is finished, and any problem that it had."""
+    require("distributed", "--scheduler")
     with distributed.Client(scheduler) as client:
-        tasks = client.map(function, [*due], [*due.values()], pure=False)
-        sources = {task.key: source for task, source in zip(tasks, due, strict=True)}
+        futures = client.map(function, tasks, pure=False)
+        by_key = {future.key: task for future, task in zip(futures, tasks, strict=True)}
         # Dask runs a task again if its worker dies, or if its result is lost.
-        waiting = distributed.as_completed(tasks)
-        del tasks
-        for task in waiting:
+        waiting = distributed.as_completed(futures)
+        del futures
+        for future in waiting:
             try:
-                problem = task.result()
+                problem = future.result()
             except distributed.KilledWorker:
-                problem = f"{sources[task.key]}: each worker that took it died."
-            yield sources[task.key], problem
+                problem = f"Each worker that took {by_key[future.key]} died."
+            yield by_key[future.key], problem

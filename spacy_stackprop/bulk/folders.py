@@ -1,111 +1,141 @@
 """Parsing files into a folder, one output for each."""
 
-import sys
+import logging
 from collections.abc import Iterator
 from concurrent.futures import as_completed
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import srsly
-
-from ..storage.files import remove_unfinished, replacing
-from . import paths
+from ..storage.digests import code_digest, file_digest, text_digest
+from ..storage.files import protect, replacing
+from ..storage.folders import OutputFolder, claim
 from .cluster import on_cluster
-from .jobs import Job, parse_files, pinned, pipeline
+from .jobs import Job, OnRead, parse_files, pinned, pipeline
+from .paths import name_outputs, total_size
 from .processes import batch_map, process_pool
 from .progress import reading_bar
 
-# In an output folder: the Job that wrote it. Files that are older are not finished.
-RECORD = ".stackprop.json"
+# What version 0.2.0 kept in an output folder, with nothing to tell its outputs by.
+OLD_RECORD = ".stackprop.json"
 
-Files = dict[Path, Path]
-Outcomes = Iterator[tuple[Path, str | None]]
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Task:
+    source: Path
+    name: str  # of its output, in the folder
+    recipe: dict[str, Any]
+    new: Path  # where a worker writes that
+
+    def __str__(self) -> str:
+        return str(self.source)
 
 
 def parse_each(
     job: Job,
-    files: Files,
-    folder: Path,
+    files: dict[Path, Path],
+    out: Path,
+    *,
     processes: int,
     scheduler: str | None,
     overwrite: bool,
-) -> None:
-    """It goes on past a bad file, and from where it stopped."""
+) -> str:
+    """It goes on past a bad file, and from where it stopped. Returns a summary."""
     # Workers on other machines have their own working folders.
     files = {file.absolute(): name for file, name in files.items()}
-    outputs = paths.name_outputs(files, folder.absolute(), job.output_format)
-    paths.protect(outputs, *outputs.values())
-    job = pinned(job)
-    pipeline(job)
-    since = _claim(folder, job, overwrite, outputs)
-    due = {a: b for a, b in outputs.items() if not _is_finished(a, b, since)}
-    failures = 0
-    with reading_bar([*due]) as bar:
-        if scheduler:
-            outcomes = on_cluster(partial(try_file, job), due, scheduler)
-        else:
-            outcomes = _on_this_machine(job, due, processes, bar.update)
-        for source, problem in outcomes:
-            if scheduler or len(due) >= processes > 1:
-                bar.update(paths.total_size([source]) or 0)
-            if problem:
-                failures += 1
-                bar.write(f"Error: {problem}", sys.stderr)
-    for parent in {output.parent for output in outputs.values()}:
-        remove_unfinished(parent)
+    names = name_outputs(files, job.output_format)
+    protect(names, *(out / name for name in names.values()))
+    pipeline(job := pinned(job))
+    with claim(out, "parse") as folder:
+        tasks = list(_due(job, names, folder, overwrite))
+        failures, is_spread = 0, bool(scheduler) or len(tasks) >= processes > 1
+        with reading_bar([task.source for task in tasks]) as bar:
+            if scheduler:
+                outcomes = on_cluster(partial(try_file, job), tasks, scheduler)
+            else:
+                outcomes = _on_this_machine(job, tasks, processes, bar.update)
+            for task, problem in outcomes:
+                bar.update(is_spread * (total_size([task.source]) or 0))
+                if problem := problem or _commit(folder, task, overwrite):
+                    failures += 1
+                    _log.error("Error: %s", problem)
     summary = (
-        f"Parsed {len(due) - failures} of {len(outputs)} files; "
-        f"{len(outputs) - len(due)} were done already."
+        f"Parsed {len(tasks) - failures} of {len(names)} files; "
+        f"{len(names) - len(tasks)} were done already."
     )
     if failures:
         raise ValueError(f"{failures} could not be parsed. {summary}")
-    print(summary, file=sys.stderr)
+    return summary
 
 
-def _claim(folder: Path, job: Job, overwrite: bool, outputs: Files) -> int:
-    """Record the job in its folder, and return when it was first begun there."""
-    record = folder / RECORD
-    # The encoding may be changed for the files that failed.
-    settings = asdict(replace(job, model="", encoding="", gpu_id=-1))
-    is_same = record.exists() and srsly.read_json(record) == settings
-    if not (is_same or overwrite) and any(map(Path.exists, outputs.values())):
-        raise ValueError(
-            f"{folder} holds output that did not come from this model and these "
-            "options. Add --overwrite to replace it."
+def _due(
+    job: Job, names: dict[Path, str], folder: OutputFolder, overwrite: bool
+) -> Iterator[Task]:
+    # Mixing the output of two models, or of two sets of options, takes --overwrite.
+    settings = text_digest(repr(asdict(replace(job, model="", encoding="", gpu_id=-1))))
+    is_old = (folder.path / OLD_RECORD).exists()
+    for source, name in names.items():
+        try:
+            read = file_digest(source) if source.is_file() else None
+        except OSError:  # it is reported when it is parsed
+            read = None
+        how = read, source.suffixes[-2:], job.encoding, code_digest()
+        recipe = {"settings": settings, "source": text_digest(repr(how))}
+        if is_old and not folder.has_written(name):
+            folder.inherit(name, [folder.path / name])
+        entry = None if overwrite else folder.intact(name)
+        if entry and entry.recipe and entry.recipe["settings"] != settings:
+            raise ValueError(
+                f"{folder.path} holds output that did not come from this model and "
+                "these options. Add --overwrite to replace it."
+            )
+        if not (read and entry and entry.recipe == recipe):
+            yield Task(source, name, recipe, folder.new_path())
+
+
+def _commit(folder: OutputFolder, task: Task, overwrite: bool) -> str | None:
+    """Returns the problem, if there is one."""
+    entry = None if overwrite else folder.intact(task.name)
+    if (
+        entry
+        and not entry.is_proven
+        and entry.files[task.name] != file_digest(task.new)
+    ):
+        return (
+            f"{folder.path / task.name} differs from a new parse, and may have been "
+            "corrected. --overwrite replaces it, and keeps a copy."
         )
-    if overwrite or not is_same:
-        with replacing(record) as new:
-            srsly.write_json(new, settings)
-    return record.stat().st_mtime_ns
+    try:
+        folder.commit(task.name, task.new, task.recipe)
+    except (ValueError, OSError) as error:
+        return str(error)
+    return None
 
 
-def _is_finished(source: Path, output: Path, since: int) -> bool:
-    if not (source.exists() and output.exists()):
-        return False
-    # The second time also changes when an old file is moved into its place.
-    changed = source.stat().st_mtime_ns, source.stat().st_ctime_ns
-    return output.stat().st_mtime_ns >= max(*changed, since)
-
-
-def try_file(job: Job, source: Path, output: Path, *more: Any) -> str | None:
+def try_file(job: Job, task: Task, *more: Any) -> str | None:
     """What every kind of worker runs. Returns the problem, if there is one."""
     pipeline(job)
+    source = task.source
     try:
-        parse_files(job, [source], output, *more)
+        with replacing(task.new) as new, new.open("wb") as file:
+            file.writelines(parse_files(job, [source], *more))
     except (ValueError, OSError) as error:
         return str(error) if str(source) in str(error) else f"{source}: {error}"
     return None
 
 
-def _on_this_machine(job: Job, due: Files, processes: int, progress: Any) -> Outcomes:
-    if len(due) >= processes > 1:
+def _on_this_machine(
+    job: Job, tasks: list[Task], processes: int, progress: OnRead
+) -> Iterator[tuple[Task, str | None]]:
+    if len(tasks) >= processes > 1:
         with process_pool(processes) as pool:
-            tasks = {pool.submit(try_file, job, *pair): pair[0] for pair in due.items()}
-            for task in as_completed(tasks):
-                yield tasks[task], task.result()
+            futures = {pool.submit(try_file, job, task): task for task in tasks}
+            for future in as_completed(futures):
+                yield futures[future], future.result()
     else:
         with batch_map(processes) as spread:
-            for source, output in due.items():
-                yield source, try_file(job, source, output, progress, spread)
+            for task in tasks:
+                yield task, try_file(job, task, progress, spread)

@@ -7,23 +7,29 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from .. import bundled
+from ..data.options import Options
 from ..formats.inputs import Record, new_document, read_records
+from ..formats.lines import UTF8, read_lines
 from ..formats.names import InputFormat, OutputFormat
-from ..pipeline import models
-from ..storage.files import UTF8, read_lines, writing
-from . import paths
+from ..pipeline.models import (
+    LANGUAGES,
+    is_package,
+    locate,
+    model_digest,
+    open_model,
+    set_options,
+)
 from .outputs import OUTPUTS
+from .parsing import to_doc
 
 _BATCH_WORDS = 4096
 # A vocabulary keeps every word that it meets, so the model is loaded anew past this.
 _MOST_LEXEMES = 150_000
 
-Progress = Callable[[int], Any]
+type OnRead = Callable[[int], Any]
 
 
 @dataclass(frozen=True)
@@ -35,8 +41,7 @@ class Job:
     output_format: OutputFormat = OutputFormat.conllu
     encoding: str = UTF8
     text_key: str = "text"
-    lemmas: bool = True
-    confidence: bool = False
+    options: Options = Options()  # noqa: RUF009 (a tuple)
     gpu_id: int = -1
     # Of the model's files, which a worker may have loaded before they changed.
     digest: str = ""
@@ -48,14 +53,9 @@ class Job:
 
 def pinned(job: Job) -> Job:
     """With a model that means the same in any folder and on any day."""
-    path = models.locate(job.model)
-    if spacy.util.is_package(job.model) and path == Path(job.model):
-        return replace(job, digest=spacy.util.get_package_version(job.model) or "")
-    if not path.is_dir():
-        raise ValueError(f"There is no pipeline {job.model}.")
-    is_bundled = path.parent == bundled.MODELS
-    model = job.model if is_bundled else str(path.absolute())
-    return replace(job, model=model, digest=paths.digest([path]))
+    is_named = job.model in LANGUAGES or is_package(job.model)
+    model = job.model if is_named else str(locate(job.model).absolute())
+    return replace(job, model=model, digest=model_digest(job.model))
 
 
 _loaded: dict[Job, tuple[Language, int]] = {}
@@ -67,11 +67,7 @@ def pipeline(job: Job) -> Language:
     with _loading:
         if job not in _loaded or len(_loaded[job][0].vocab) > _loaded[job][1]:
             _loaded.clear()
-            nlp = models.load(job.model, job.gpu_id)
-            if not job.lemmas:
-                models.switch(nlp, "lemmas", False)
-            if job.confidence:
-                models.switch(nlp, "confidence", True)
+            set_options(nlp := open_model(job.model, job.gpu_id), job.options)
             nlp("Load the compiled code.")
             _loaded[job] = nlp, len(nlp.vocab) + _MOST_LEXEMES
         return _loaded[job][0]
@@ -84,35 +80,31 @@ def forget_pipeline() -> None:
 def parse_files(
     job: Job,
     sources: Sequence[Path | None],
-    output: Path | None,
-    progress: Progress | None = None,
+    progress: OnRead | None = None,
     spread: Callable[..., Iterable[Any]] = map,
-) -> None:
-    """Into one output. `spread` is a `map`, which may use other processes."""
+) -> Iterator[bytes]:
+    """As one output. `spread` is a `map`, which may use other processes."""
     batches = (
         batch
         for source in sources
         for batch in in_batches(records_of(job, source, len(sources) > 1, progress))
     )
     parts = spread(partial(parse_batch, job), batches)
-    with writing(output) as file:
-        file.writelines(OUTPUTS[job.output_format].join(parts))
+    return OUTPUTS[job.output_format].join(parts)
 
 
 def parse_batch(job: Job, records: Sequence[Record]) -> Any:
-    nlp = pipeline(job)
-    docs = list(nlp.pipe(record.to_doc(nlp) for record in records))
-    return OUTPUTS[job.output_format].render(records, docs)
+    return OUTPUTS[job.output_format].render(pipeline(job), records)
 
 
 def read_docs(nlp: Language, source: Path, encoding: str = UTF8) -> Iterator[Doc]:
     """A file's sentences or paragraphs, not yet parsed."""
     records = read_records(source, read_lines(source, encoding))
-    return (record.to_doc(nlp) for record in records)
+    return (to_doc(record, nlp) for record in records)
 
 
 def records_of(
-    job: Job, source: Path | None, named: bool = False, progress: Progress | None = None
+    job: Job, source: Path | None, named: bool = False, progress: OnRead | None = None
 ) -> Iterator[Record]:
     lines = read_lines(source, job.encoding, progress)
     for record in read_records(source, lines, job.input_format, job.text_key):

@@ -1,19 +1,19 @@
 """Each output format, in two steps.
 
-`render` turns a parsed batch into a part, in whichever process parsed it. `join`
+`render` parses a batch into a part, in whichever process has it. `join`
 makes the file's bytes from all the parts, in order.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from spacy.tokens import Doc, DocBin
+from spacy.language import Language
+from spacy.tokens import DocBin
 
-from ..formats.conllu import Sentence
-from ..formats.export import annotate, to_sentences
 from ..formats.inputs import Record
 from ..formats.names import OutputFormat
 from ..formats.pictures import draw
+from .parsing import parsed_docs, parsed_sentences
 
 # A DocBin is written and read whole, at about 400 bytes of memory a token.
 MAX_DOCBIN_TOKENS = 5_000_000
@@ -25,34 +25,15 @@ _PAGE = """<!DOCTYPE html>
 
 
 class Output(NamedTuple):
-    render: Callable[[Sequence[Record], Sequence[Doc]], Any]
+    render: Callable[[Language, Sequence[Record]], Any]
     join: Callable[[Iterable[Any]], Iterator[bytes]]
 
 
-def parsed_sentences(
-    records: Sequence[Record], docs: Sequence[Doc]
-) -> Iterator[Sentence]:
-    """A batch is all of one format."""
-    running = {number for number, record in enumerate(records) if record.runs_on}
-    given = [r.content for r in records if isinstance(r.content, Sentence)]
-    by_doc = (
-        ([s] for s in annotate(given, docs)) if given else to_sentences(docs, running)
-    )
-    for record, sentences in zip(records, by_doc, strict=True):
-        if sentences and record.comments:
-            own = sentences[0].comments
-            says_new = any(comment.startswith("# newdoc") for comment in own)
-            own[:0] = () if says_new else record.comments
-        yield from sentences
-
-
-def _render_conllu(
-    records: Sequence[Record], docs: Sequence[Doc]
-) -> list[tuple[bytes, ...]]:
+def _render_conllu(nlp: Language, records: Sequence[Record]) -> list[tuple[bytes, ...]]:
     """Each sentence whole, or in the two halves between which its number goes."""
     return [
         tuple(half.encode() for half in sentence.around_id())
-        for sentence in parsed_sentences(records, docs)
+        for sentence in parsed_sentences(nlp, records)
     ]
 
 
@@ -64,8 +45,8 @@ def _join_conllu(parts: Iterable[list[tuple[bytes, ...]]]) -> Iterator[bytes]:
         count += len(part)
 
 
-def _render_html(records: Sequence[Record], docs: Sequence[Doc]) -> bytes:
-    trees = map(draw, parsed_sentences(records, docs))
+def _render_html(nlp: Language, records: Sequence[Record]) -> bytes:
+    trees = map(draw, parsed_sentences(nlp, records))
     return "".join(f"<figure>{tree}</figure>\n" for tree in trees).encode()
 
 
@@ -74,7 +55,8 @@ def _join_html(parts: Iterable[bytes]) -> Iterator[bytes]:
     yield from parts
 
 
-def _render_docs(records: Sequence[Record], docs: Sequence[Doc]) -> DocBin:
+def _render_docs(nlp: Language, records: Sequence[Record]) -> DocBin:
+    docs = parsed_docs(nlp, records)
     for record, doc in zip(records, docs, strict=True):
         comments = getattr(record.content, "comments", record.comments)
         doc.user_data["comments"] = list(comments)

@@ -1,7 +1,5 @@
 """Which files a command reads, and where each one's output goes."""
 
-import hashlib
-import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -42,51 +40,17 @@ def format_of(output: Path | None) -> OutputFormat | None:
     return OutputFormat.__members__.get("html" if suffix == "htm" else suffix)
 
 
-def name_outputs(
-    files: dict[Path, Path], folder: Path, kind: OutputFormat
-) -> dict[Path, Path]:
+def name_outputs(files: dict[Path, Path], kind: OutputFormat) -> dict[Path, str]:
     """The same names with a new suffix. Where two would clash, the old one stays."""
     short = {file: plain_name(name).with_suffix("") for file, name in files.items()}
     counts = Counter(str(name).casefold() for name in short.values())
-    outputs = {
-        file: folder
-        / f"{name if counts[str(name).casefold()] == 1 else files[file]}.{kind}"
-        for file, name in short.items()
-    }
-    for output, count in Counter(outputs.values()).most_common(1):
+    short |= {f: files[f] for f, n in short.items() if counts[str(n).casefold()] > 1}
+    names = {file: f"{name.as_posix()}.{kind}" for file, name in short.items()}
+    for name, count in Counter(names.values()).most_common(1):
         if count > 1:
-            raise ValueError(f"Two inputs would both be written to {output}.")
-    return outputs
-
-
-def protect(sources: Iterable[Path | None], *outputs: Path | None) -> None:
-    """None is standard input."""
-    taken = {_identity(path): path for path in outputs if path and path.is_file()}
-    for source in sources if taken else ():
-        if output := taken.get(_identity(source)):
-            raise ValueError(f"{output} is the input. Name another for the output.")
-
-
-def _identity(path: Path | None) -> tuple[int, int] | None:
-    try:
-        status = path.stat() if path else os.fstat(0)
-    except OSError:  # it is reported when it is read
-        return None
-    return status.st_dev, status.st_ino
+            raise ValueError(f"Two inputs would both be written to {name}.")
+    return names
 
 
 def total_size(sources: Sequence[Path | None]) -> int | None:
     return sum(p.stat().st_size for p in sources if p and p.is_file()) or None
-
-
-def digest(paths: Iterable[Path]) -> str:
-    """Of the contents of these files, and of the files in these folders."""
-    total = hashlib.sha256()
-    for path in find_files(paths):
-        with path.open("rb") as file:
-            total.update(hashlib.file_digest(file, "sha256").digest())
-    return total.hexdigest()
-
-
-def digest_of(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:24]

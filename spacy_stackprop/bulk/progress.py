@@ -1,5 +1,6 @@
-"""The commands' progress bar."""
+"""Progress bars."""
 
+import logging
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,17 +10,26 @@ from tqdm import tqdm
 
 from .paths import total_size
 
+_log = logging.getLogger(__name__)
 
-def progress_bar(title: str, total: int | None, unit: str, **options: Any) -> tqdm:
-    """On standard error, and seldom if that is a log."""
-    interval = 1 if sys.stderr.isatty() else 20
-    return tqdm(
+
+class _Bar(tqdm):
+    monitor_interval = 0  # it would start a thread, before workers are forked
+
+
+def progress_bar(
+    title: str, total: int | None, unit: str, *, disable: bool = False, **options: Any
+) -> tqdm:
+    """On standard error, and seldom if that is a log. It shows if INFO messages do."""
+    return _Bar(
         desc=title,
         total=total,
         unit=unit,
         unit_scale=unit == "B",
-        mininterval=interval,
+        mininterval=1 if sys.stderr.isatty() else 20,
+        miniters=1,
         smoothing=0.05,
+        disable=disable or not _log.isEnabledFor(logging.INFO),
         **options,
     )
 

@@ -1,17 +1,18 @@
-"""`stackprop parse`: whether the inputs make one stream, or a folder of outputs."""
+"""Whether the inputs make one stream, or a folder of outputs."""
 
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..storage.files import protect, writing
 from . import paths
-from .folders import RECORD, parse_each
+from .folders import parse_each
 from .jobs import Job, forget_pipeline, parse_files, pipeline
 from .processes import batch_map
 from .progress import reading_bar
 
 
-def parse(
+def parse_inputs(
     job: Job,
     inputs: Sequence[Path],
     output: Path | None,
@@ -19,14 +20,13 @@ def parse(
     processes: int = 1,
     scheduler: str | None = None,
     overwrite: bool = False,
-) -> None:
+) -> str | None:
+    """Returns a summary, for a folder."""
     job.check(processes)
     forget_pipeline()
     many = len(inputs) > 1 or any(path.is_dir() for path in inputs)
     # An earlier run's folder may be inside the input.
-    files = paths.find_files(
-        inputs, output if output and (output / RECORD).exists() else None
-    )
+    files = paths.find_files(inputs, output if output and output.is_dir() else None)
     if (
         output
         and inputs
@@ -34,16 +34,24 @@ def parse(
     ):
         if any(path.resolve() == output.resolve() for path in inputs):
             raise ValueError(f"{output} is the input. Name another for the output.")
-        parse_each(job, files, output, processes, scheduler, overwrite)
-        return
+        return parse_each(
+            job,
+            files,
+            output,
+            processes=processes,
+            scheduler=scheduler,
+            overwrite=overwrite,
+        )
     if scheduler:
         raise ValueError("--scheduler needs a folder of files, and a folder for -o.")
     sources: list[Path | None] = [*files] or [None]
-    paths.protect(sources, output)
+    protect(sources, output)
     pipeline(job)
     shares_screen = output is None and sys.stdout.isatty()
     with (
         reading_bar(sources, disable=shares_screen) as bar,
         batch_map(processes) as spread,
+        writing(output) as file,
     ):
-        parse_files(job, sources, output, bar.update, spread)
+        file.writelines(parse_files(job, sources, bar.update, spread))
+    return None

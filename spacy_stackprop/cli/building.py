@@ -6,14 +6,15 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from ..extras import require_torch
+from ..formats.lines import UTF8
 from ..formats.names import InputFormat
-from ..storage.files import UTF8, writing
-from ..treebank.download import RELEASE
+from ..storage.files import writing
+from ..treebank.download import DOWNLOADS, RELEASE
 from ..treebank.download import fetch as fetch_treebank
 from ..treebank.folder import Treebank
 from .options import (
     CONFIG_HELP,
-    DOWNLOADS,
     MODEL_HELP,
     WITH_SETTINGS,
     Downloads,
@@ -28,6 +29,15 @@ from .options import (
     TreebankName,
     read_settings,
 )
+lazy from ..bulk.jobs import Job
+lazy from ..pipeline.models import use_gpu
+lazy from ..training.config import load_config
+lazy from ..training.course import Course
+lazy from ..training.distillation import Distillation, Teaching
+lazy from ..training.packaging import build_wheel
+lazy from ..training.runs import Request, run
+lazy from ..training.shrinking import shrink_model
+lazy from ..treebank.convert import convert as convert_treebank
 
 app = typer.Typer()
 Resume = Annotated[bool, Option("--resume", help="Go on from a stopped run.")]
@@ -62,10 +72,8 @@ def convert(
     encoding: Encoding = UTF8,
 ) -> None:
     """Check a treebank, and write train, dev and test as .spacy and .conllu."""
-    from ..training.runs import make_corpus
-
     folder = fetch_treebank(treebank, downloads, release)
-    make_corpus(Treebank.open(folder, encoding), out, lang, join_roots)
+    convert_treebank(Treebank.open(folder, encoding), out, lang, join_roots)
 
 
 @app.command(context_settings=WITH_SETTINGS)
@@ -75,8 +83,6 @@ def config(
     output: Output = None,
 ) -> None:
     """Write a config, to edit or for `spacy train`. It takes --section.key value."""
-    from ..training.config import load_config
-
     text = load_config(name, read_settings(context, name)).to_str(interpolate=False)
     with writing(output) as file:
         file.write(f"{text}\n".encode())
@@ -97,22 +103,12 @@ def train(
     gpu_id: GpuId = -1,
 ) -> None:
     """Train a parser. After OUT, change any setting with --section.key value."""
-    from ..pipeline.models import use_gpu
-    from ..training.runs import train as run
-
-    overrides = read_settings(context, treebank, out)
-    folder = fetch_treebank(treebank, downloads, release)
-    use_gpu(gpu_id)
-    run(
-        folder,
-        out,
-        config,
-        overrides,
-        lang=lang,
-        encoding=encoding,
-        resume=resume,
-        overwrite=overwrite,
+    request = Request(
+        config, read_settings(context, treebank, out), lang, resume, overwrite
     )
+    require_torch()
+    use_gpu(gpu_id)
+    run(Course(fetch_treebank(treebank, downloads, release), encoding), out, request)
 
 
 @app.command(context_settings=WITH_SETTINGS)
@@ -153,37 +149,23 @@ def distill(
     downloads: Downloads = DOWNLOADS,
 ) -> None:
     """Have TEACHER parse TEXT, and train a student on that and on TREEBANK."""
-    from ..bulk.jobs import Job
-    from ..training.distillation import Distillation
-    from ..training.runs import train as run
-
     overrides = read_settings(context, teacher, text, treebank, out)
-    job = Job(
-        teacher, input_format, encoding=encoding, text_key=text_key, gpu_id=gpu_id
+    require_torch()
+    teaching = Teaching(
+        teacher=Job(
+            teacher, input_format, encoding=encoding, text_key=text_key, gpu_id=gpu_id
+        ),
+        text=text,
+        labels=labels,
+        exclude=[fetch_treebank(name, downloads, release) for name in exclude or ()],
+        credits=credits,
+        most_words=max_words,
+        passes=passes,
+        processes=n_process,
     )
-    job.check(n_process)
-    course = Distillation(
-        job,
-        text,
-        out,
-        labels or out / "labels",
-        [fetch_treebank(name, downloads, release) for name in exclude or ()],
-        credits,
-        max_words,
-        passes,
-        n_process,
-    )
-    folder = fetch_treebank(treebank, downloads, release)
-    run(
-        folder,
-        out,
-        config,
-        overrides,
-        lang=lang,
-        resume=resume,
-        overwrite=overwrite,
-        course=course,
-    )
+    use_gpu(gpu_id)
+    course = Distillation(fetch_treebank(treebank, downloads, release), teaching)
+    run(course, out, Request(config, overrides, lang, resume, overwrite))
 
 
 @app.command()
@@ -192,8 +174,6 @@ def shrink(
     out: Annotated[Path, Argument(help="The folder for the smaller copy.")],
 ) -> None:
     """Copy a model at about a third of its size, with rounded weights."""
-    from ..training.packaging import shrink_model
-
     shrink_model(model, out)
 
 
@@ -208,8 +188,11 @@ def package(
         str | None, Option(help="The name after the language code.")
     ] = None,
     version: Annotated[str | None, Option(help="The wheel's version.")] = None,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace our earlier wheel of that version.")
+    ] = False,
 ) -> None:
     """Build an installable wheel, with the treebank's licence and the scores."""
-    from ..training.packaging import build_wheel
-
-    build_wheel(model, out, scores_path=scores, name=name, version=version)
+    build_wheel(
+        model, out, scores_path=scores, name=name, version=version, overwrite=overwrite
+    )

@@ -4,15 +4,16 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Context, Option
+lazy from spacy.cli._util import parse_config_overrides
 
 from ..formats.names import InputFormat
 
-DOWNLOADS = Path("treebanks")
 MODEL_HELP = "A pipeline's folder, an installed package, or en for the bundled one."
 CONFIG_HELP = "A file, or a shipped config with any variants, such as yang+pipeline."
 # For a command that takes --section.key value.
 WITH_SETTINGS = {"allow_extra_args": True, "ignore_unknown_options": True}
 
+# Not by `type` statements, whose options Typer silently drops.
 TreebankName = Annotated[
     str,
     Argument(help="A folder of .conllu files, or a UD name such as UD_English-EWT."),
@@ -46,8 +47,6 @@ Punctuation = Annotated[bool, Option(help="Whether punctuation counts in UAS and
 
 def read_settings(context: Context, *arguments: object) -> dict[str, Any]:
     """The --section.key value pairs, which come after `arguments`."""
-    from spacy.cli._util import parse_config_overrides
-
     for argument in map(str, arguments):
         if argument.startswith("--"):
             raise ValueError(f"Put {argument} after the other arguments.")

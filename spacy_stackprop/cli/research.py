@@ -1,17 +1,19 @@
 """The commands for the papers' experiments and analyses."""
 
 import json
+import sys
+from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
+from ..formats.lines import UTF8
 from ..formats.tables import markdown
-from ..storage.files import UTF8
+from ..treebank.download import DOWNLOADS
 from .options import (
-    DOWNLOADS,
     MODEL_HELP,
     WITH_SETTINGS,
     Downloads,
@@ -21,6 +23,11 @@ from .options import (
     WholeLabels,
     read_settings,
 )
+lazy from ..bulk.jobs import read_docs
+lazy from ..evaluation import comparison, cost
+lazy from ..evaluation.neighbours import find_neighbours, in_context
+lazy from ..pipeline.models import open_model
+lazy from ..training import reproduce as grid
 
 app = typer.Typer()
 Text = Annotated[Path, Argument(help="Plain text or CoNLL-U.")]
@@ -41,18 +48,24 @@ def reproduce(
         list[str] | None, Option(help="All the systems of zhang_weiss, or of yang.")
     ] = None,
     punctuation: Punctuation = True,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Train again where settings or data changed.")
+    ] = False,
     downloads: Downloads = DOWNLOADS,
 ) -> None:
     """Train a grid, going on from where it stopped, and print it beside the papers."""
-    from ..training import reproduce as grid
-
     settings = read_settings(context, out)
     cells = list(grid.plan(treebank or [], system or [], paper or []))
-    print(
-        grid.reproduce(
-            cells, out, settings, downloads=downloads, punctuation=punctuation
+    with redirect_stdout(sys.stderr):
+        table = grid.reproduce(
+            cells,
+            out,
+            settings,
+            downloads=downloads,
+            punctuation=punctuation,
+            overwrite=overwrite,
         )
-    )
+    print(table)
 
 
 @app.command()
@@ -68,8 +81,6 @@ def compare(
     encoding: Encoding = UTF8,
 ) -> None:
     """Test two parses' difference in LAS, and split it by the first's tag errors."""
-    from ..evaluation import comparison
-
     result = comparison.compare(
         gold,
         first,
@@ -97,11 +108,7 @@ def neighbours(
     encoding: Encoding = UTF8,
 ) -> None:
     """Find the words in FILE that are nearest to WORD in the tagger's hidden layer."""
-    from ..bulk.jobs import read_docs
-    from ..evaluation.neighbours import find_neighbours, in_context
-    from ..pipeline.models import load
-
-    nlp = load(model)
+    nlp = open_model(model)
     docs = read_docs(nlp, file, encoding)
     for cosine, token in find_neighbours(nlp, sentence, word, docs, count):
         print(f"{cosine:.3f}  {in_context(token)}")
@@ -114,16 +121,5 @@ def measure(
     encoding: Encoding = UTF8,
 ) -> None:
     """Count each model's parameters, and time it on FILE's words, taking turns."""
-    from ..bulk.jobs import read_docs
-    from ..evaluation.cost import count_parameters, on_pipeline, take_turns
-    from ..pipeline.models import load
-
-    def task(nlp: Any) -> Any:
-        return nlp.pipe(list(read_docs(nlp, file, encoding)))
-
-    rows = []
-    contenders = {model: on_pipeline(partial(load, model), task) for model in models}
-    for model, seconds in take_turns(contenders).items():
-        words = sum(map(len, read_docs(nlp := load(model), file, encoding)))
-        rows.append([model, count_parameters(nlp), round(words / seconds)])
+    rows = cost.measure(models, partial(read_docs, source=file, encoding=encoding))
     print(markdown(["Model", "Parameters", "Words/s"], rows))

@@ -1,14 +1,15 @@
 """The commands that use a model."""
 
 import json
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
+from ..formats.lines import UTF8
 from ..formats.names import InputFormat, OutputFormat
-from ..storage.files import UTF8, writing
 from .options import (
     MODEL_HELP,
     Encoding,
@@ -20,6 +21,12 @@ from .options import (
     TextKey,
     WholeLabels,
 )
+lazy from ..bulk.jobs import Job
+lazy from ..bulk.paths import format_of
+lazy from ..bulk.routing import parse_inputs
+lazy from ..data.options import Options
+lazy from ..evaluation.evaluate import evaluate_model
+lazy from ..evaluation.gold_words import summarise
 
 app = typer.Typer()
 
@@ -59,14 +66,12 @@ def parse(
     gpu_id: GpuId = -1,
 ) -> None:
     """Parse text or CoNLL-U, and write CoNLL-U, spaCy Docs or a page of trees."""
-    from ..bulk import paths, routing
-    from ..bulk.jobs import Job
-
     inputs = [] if files == [Path("-")] else files or []
     output = None if output == Path("-") else output
-    kind = output_format or paths.format_of(output) or OutputFormat.conllu
-    job = Job(model, input_format, kind, encoding, text_key, lemmas, confidence, gpu_id)
-    routing.parse(
+    kind = output_format or format_of(output) or OutputFormat.conllu
+    options = Options(lemmas=lemmas, confidence=confidence)
+    job = Job(model, input_format, kind, encoding, text_key, options, gpu_id)
+    summary = parse_inputs(
         job,
         inputs,
         output,
@@ -74,6 +79,8 @@ def parse(
         scheduler=scheduler,
         overwrite=overwrite,
     )
+    if summary:
+        print(summary, file=sys.stderr)
 
 
 @app.command()
@@ -99,30 +106,16 @@ def evaluate(
     gpu_id: GpuId = -1,
 ) -> None:
     """Score a pipeline as CoNLL 2018 does, on gold words or from raw text."""
-    from ..bulk import paths
-    from ..evaluation import gold_words, raw_text
-    from ..pipeline import models
-
-    if raw and gold_tags:
-        raise ValueError("--gold-tags needs gold words, so leave out --raw.")
-    paths.protect([gold], output, report)
-    nlp = models.load(model, gpu_id)
-    if raw:
-        examples = raw_text.predict(nlp, gold, encoding=encoding)
-    else:
-        examples = gold_words.predict(nlp, gold, gold_tags=gold_tags, encoding=encoding)
-    assess = raw_text.assess if raw else gold_words.assess
-    scores = assess(examples, whole_labels=whole_labels, punctuation=punctuation)
-    text = json.dumps(scores, indent=2)
-    if output is not None:
-        with writing(output) as file:
-            file.write(f"{text}\n".encode())
-    if report is not None:
-        from ..evaluation.breakdown import Breakdown
-        from ..evaluation.report import render
-        from ..evaluation.scores import Pairing
-
-        breakdown = Breakdown(Pairing.of(examples), whole_labels, punctuation)
-        with writing(report) as file:
-            file.write(render(breakdown, scores, nlp.meta, gold.name, raw).encode())
-    print(text if as_json else gold_words.summarise(scores))
+    scores = evaluate_model(
+        model,
+        gold,
+        raw=raw,
+        gold_tags=gold_tags,
+        whole_labels=whole_labels,
+        punctuation=punctuation,
+        encoding=encoding,
+        gpu_id=gpu_id,
+        output=output,
+        report=report,
+    )
+    print(json.dumps(scores, indent=2) if as_json else summarise(scores))

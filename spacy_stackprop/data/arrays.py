@@ -1,15 +1,15 @@
 """Names for array types, and helpers for flat arrays of consecutive runs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Bools = NDArray[np.bool_]
-Floats = NDArray[np.float32]
-Ints = NDArray[np.integer[Any]]
-Hashes = NDArray[np.uint64]
+type Bools = NDArray[np.bool_]
+type Floats = NDArray[np.float32]
+type Ints = NDArray[np.integer[Any]]
+type Hashes = NDArray[np.uint64]
 
 # A head or label that the annotation does not give.
 MISSING = -1
@@ -24,6 +24,13 @@ def run_lengths(starts: Bools) -> Ints:
     """The length of each run, from a flag on its first item."""
     edges = np.concatenate((starts, (True,))).nonzero()[0]
     return edges[1:] - edges[:-1]
+
+
+def changes(numbers: Ints) -> Bools:
+    """Where a new run of equal numbers begins."""
+    flags = np.ones(len(numbers), bool)
+    flags[1:] = numbers[1:] != numbers[:-1]
+    return flags
 
 
 def slice_runs(lengths: Ints, size: int) -> Iterator[tuple[slice, Ints]]:
@@ -43,3 +50,11 @@ def windows(lengths: Ints, reach: int) -> Ints:
     starts = ends - lengths.repeat(lengths)[:, None]
     near = np.arange(len(ends))[:, None] + np.arange(-reach, reach + 1)
     return np.where((near >= starts) & (near < ends), near, MISSING)
+
+
+def find_labels(rows: Mapping[str, int], labels: Sequence[str]) -> Ints:
+    return np.array([rows.get(label, MISSING) for label in labels], np.int64)
+
+
+def number_labels(labels: Iterable[str]) -> dict[str, int]:
+    return {label: row for row, label in enumerate(labels)}

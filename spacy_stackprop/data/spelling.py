@@ -6,7 +6,7 @@ strings, so a change here is a change of the model format.
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from itertools import chain
 from operator import itemgetter
@@ -24,6 +24,7 @@ class _Shapes(dict[int, str]):
         return shape
 
 
+LINE_BREAKS = "\n\r\x85\u2028\u2029"
 _SHAPES = _Shapes()
 _LONG_RUN = re.compile(r"(.)(?=\1\1\1\1)")  # all but the last four of a run
 _DIGIT = re.compile(r"\d")
@@ -81,8 +82,7 @@ def _marked(kind: Features, text: str) -> tuple[str, ...]:
     return tuple(map(str.__add__, kind.marks, bodies, strict=True))
 
 
-features = Features("=#12345abcd")
-few_features = Features("=#12")
+ALL_MARKS, FEW_MARKS = "=#12345abcd", "=#12"
 
 
 # The four groups of Table 1 in Zhang and Weiss 2016.
@@ -113,3 +113,11 @@ def symbols(text: str) -> tuple[str, ...]:
         f"digit {bool(_DIGIT.search(text))}",
         f"punctuation {punctuation}",
     )
+
+
+GROUPS: dict[str, Callable[[str], tuple[str, ...]]] = {
+    "form": form,
+    "affixes": affixes,
+    "capitalization": capitalization,
+    "symbols": symbols,
+}

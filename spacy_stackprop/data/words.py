@@ -1,20 +1,12 @@
 """The networks' input."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Bools, Floats, Hashes, Ints, slice_runs
-
-
-class Strings(Protocol):
-    def __getitem__(self, key: int, /) -> str: ...
-
-    def many(self, keys: Hashes) -> list[str]: ...
-
-    def vectors(self, texts: Sequence[str], width: int) -> Floats:
-        """Pretrained vectors, with zeros for words that have none."""
+from .arrays import Bools, Hashes, Ints, slice_runs
+from .strings import Strings
 
 
 class Words(NamedTuple):

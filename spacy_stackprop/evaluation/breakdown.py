@@ -46,6 +46,9 @@ class Breakdown:
         self.right = tuple(np.zeros_like(side) for side in self.counted)
         self.right[0][pairing.words] = self.right[1][pairing.partners] = arcs.labelled
         self.sides = pairing.predicted, pairing.gold
+        self.labels = [
+            {n: side.labels(n) for n in ("pos", "dep")} for side in self.sides
+        ]
 
     def by_label(self) -> list[Group]:
         names = Counter(self.relations[1][self.counted[1]]).most_common()
@@ -94,17 +97,17 @@ class Breakdown:
     def _sentence(self, side: int, start: int, length: int) -> Sentence:
         """MISC says which arcs are wrong."""
         annotation, rows = self.sides[side], []
-        tokens = annotation.tokens
+        batch, labels = annotation.batch, self.labels[side]
         for word in range(start, start + length):
             head = annotation.heads[word]
             inside = head != MISSING and start <= head < start + length
             rows.append(
                 Row(
                     str(word - start + 1),
-                    tokens.strings[int(tokens.word_keys[word])],
-                    upos=annotation.labels["pos"][word],
+                    batch.strings[int(batch.word_keys[word])],
+                    upos=labels["pos"][word],
                     head=str((head - start + 1) * (head != word)) if inside else BLANK,
-                    deprel=annotation.labels["dep"][word],
+                    deprel=labels["dep"][word],
                     misc=BLANK if self.right[side][word] else WRONG,
                 )
             )

@@ -5,14 +5,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.stats import ttest_rel
 from spacy.vocab import Vocab
+lazy from scipy.stats import ttest_rel
 
+from ..data.analysis import Annotation
 from ..data.arrays import Bools
-from ..data.batch import Tokens
+from ..extras import require
 from ..formats.conllu import Sentence
 from ..formats.conllx import read_any
-from ..pipeline.docs.annotation import Annotation
+from ..pipeline.docs.annotation import read_annotation
 from ..pipeline.docs.gold_words import gold_doc
 from .scores import Pairing
 
@@ -30,6 +31,7 @@ def compare(
 
     `p` is from a two-sided paired t-test on each sentence's count of right arcs.
     """
+    require("scipy", "The t-test")
     sentences = list(read_any(gold, encoding))
     if not sentences:
         raise ValueError(f"{gold} holds no sentences.")
@@ -46,12 +48,12 @@ def compare(
 
     result: dict[str, Any] = {"all": scores(counted)}
     for column in "pos", "tag":
-        guess, tags = (np.array(side.labels[column]) for side in (systems[0], truth))
+        guess, tags = (np.array(side.labels(column)) for side in (systems[0], truth))
         if (guess != "").any() and (known := counted & (tags != "")).any():
             result["wrong tag"] = scores(known & (guess != tags))
             result["right tag"] = scores(known & (guess == tags))
             break
-    numbers = truth.tokens.doc_numbers[truth.tokens.word_tokens]
+    numbers = truth.batch.text_numbers[truth.batch.word_tokens]
     counts = [np.bincount(numbers, a.labelled & counted) for a in arcs]
     differs = len(sentences) > 1 and (counts[0] != counts[1]).any()
     return result | {
@@ -61,7 +63,7 @@ def compare(
 
 def _annotation(sentences: list[Sentence]) -> Annotation:
     vocab = Vocab()
-    return Annotation(Tokens([gold_doc(vocab, sentence) for sentence in sentences]))
+    return read_annotation([gold_doc(vocab, sentence) for sentence in sentences])
 
 
 def _same_words(path: Path, gold: list[Sentence], encoding: str) -> list[Sentence]:

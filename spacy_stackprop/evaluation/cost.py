@@ -4,7 +4,8 @@ import gc
 import statistics
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 from spacy.language import Language
@@ -12,6 +13,7 @@ from spacy.tokens import Doc
 
 from ..layers.shim import shims_in
 from ..pipeline.base import whole_models
+from ..pipeline.models import open_model
 
 # Sets up a run of a pipeline, and gives the Docs as they are parsed.
 Task = Callable[[Language], Iterable[Doc]]
@@ -24,7 +26,7 @@ def count_parameters(nlp: Language) -> int:
     total = 0
     for _, _, model in whole_models(nlp):
         shims = [shim for shim in shims_in(model) if shim.name != "segmenter"]
-        total += sum(shim.network.count_parameters() for shim in shims)
+        total += sum(shim.count_parameters() for shim in shims)
         for node in model.walk():
             names = filter(node.has_param, node.param_names)
             total += sum(node.get_param(name).size for name in names)
@@ -55,3 +57,18 @@ def take_turns(
             deque(work, maxlen=0)
             seconds[name].append(time.perf_counter() - start)
     return {name: statistics.median(values) for name, values in seconds.items()}
+
+
+def measure(
+    models: Iterable[str], read: Callable[[Language], Iterable[Doc]]
+) -> Iterator[tuple[str, int, int]]:
+    """Each model, its parameters, and its words a second on the Docs that are read."""
+    contenders = {
+        model: on_pipeline(
+            partial(open_model, model), lambda nlp: nlp.pipe([*read(nlp)])
+        )
+        for model in models
+    }
+    for model, seconds in take_turns(contenders).items():
+        words = sum(map(len, read(nlp := open_model(model))))
+        yield model, count_parameters(nlp), round(words / seconds)

@@ -5,8 +5,8 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.training import Example
 
-from ..storage.files import UTF8
-from ..training.corpus import read_examples
+from ..formats.lines import UTF8
+from ..treebank.examples import read_examples
 from .scores import score
 
 # The CoNLL 2018 scorer's names, and spaCy's.

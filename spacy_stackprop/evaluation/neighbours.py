@@ -9,11 +9,11 @@ from spacy.tokens import Doc, Token
 from spacy.util import minibatch
 
 from ..data.arrays import Floats
-from ..data.batch import Tokens
-from ..inference.predicted_tags import separate_tagger
-from ..layers.stack import parts_of
-from ..layers.tok2vec import encode_in_slices, words_as_marked
+from ..inference.jackknife import SeparateTagHead
+from ..inference.sentences import words_as_marked
+from ..layers.stack import heads_of, networks_of
 from ..pipeline.base import StackPipe
+from ..pipeline.docs.batch import to_batch, token_at
 
 
 def find_neighbours(
@@ -41,14 +41,13 @@ def _unit_vectors(nlp: Language, docs: Iterable[Doc]) -> Iterator[tuple[Token, F
     pipe = next((p for _, p in nlp.pipeline if isinstance(p, StackPipe)), None)
     if pipe is None:
         raise ValueError("This pipeline has no stackprop component.")
-    parts = parts_of(pipe.stack)
-    separate = separate_tagger(parts.tagger)
-    encode = None if separate is None else separate.main.encoder.freeze()
-    for batch in minibatch(nlp.pipe(docs), size=256):
-        tokens = Tokens(batch)
-        words = [token for doc in batch for token in doc if not token.is_space]
-        slices = encode_in_slices(parts.tok2vec, tokens, words_as_marked(tokens))
-        for place, part, vectors in slices:
-            vectors = vectors if encode is None else encode(part)
+    separate = [h for h in heads_of(pipe.stack) if isinstance(h, SeparateTagHead)]
+    for some in minibatch(nlp.pipe(docs), size=256):
+        batch, encode = to_batch(some), networks_of(pipe.stack, some).encode
+        for place, part, vectors in encode(batch, words_as_marked(batch)):
+            words = [
+                token_at(some, batch, n) for n in batch.word_tokens[place].tolist()
+            ]
+            vectors = separate[0].encode(part) if separate else vectors
             norms = np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
-            yield from zip(words[place], vectors / norms, strict=True)
+            yield from zip(words, vectors / norms, strict=True)

@@ -9,8 +9,8 @@ from spacy.training import Example
 
 from ..formats.conllu import Sentence
 from ..formats.conllx import read_any
+from ..formats.lines import UTF8
 from ..pipeline.docs.conllu import written_doc
-from ..storage.files import UTF8
 from .gold_words import as_percentages
 from .scores import Pairing, compare_sets
 

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from spacy.training import Example
 
+from ..data.analysis import ROOT, Annotation
 from ..data.arrays import MISSING, Bools, Ints
-from ..data.batch import Tokens
 from ..pipeline.alignment import align
-from ..pipeline.docs.annotation import ROOT, Annotation
+from ..pipeline.docs.annotation import read_annotation
 
 # Punctuation in the Penn and the Chinese treebanks.
 _PENN_MARKS = "``", "''", ":", ",", ".", "PU"
@@ -34,7 +34,7 @@ class Pairing:
 
     def __init__(self, predicted: Annotation, gold: Annotation) -> None:
         self.predicted, self.gold = predicted, gold
-        self.alignment = align(predicted.tokens, gold.tokens)
+        self.alignment = align(predicted.batch, gold.batch)
         self.words: Ints = np.flatnonzero(self.alignment.same != MISSING)
         self.partners: Ints = self.alignment.same[self.words]
 
@@ -42,15 +42,15 @@ class Pairing:
     def of(cls, examples: Iterable[Example]) -> Pairing:
         examples = list(examples)
         return cls(
-            Annotation(Tokens([example.predicted for example in examples])),
-            Annotation(Tokens([example.reference for example in examples])),
+            read_annotation([example.predicted for example in examples]),
+            read_annotation([example.reference for example in examples]),
         )
 
     def labels(self, column: str) -> tuple[Any, Any]:
         """The predicted and the gold, each by its own side's words."""
         return (
-            np.array(self.predicted.labels[column], object),
-            np.array(self.gold.labels[column], object),
+            np.array(self.predicted.labels(column), object),
+            np.array(self.gold.labels(column), object),
         )
 
     def relations(self, whole_labels: bool) -> tuple[Any, Any]:
@@ -66,7 +66,7 @@ class Pairing:
         guess, truth = self.relations(whole_labels)
         has_head = gold.heads != MISSING
         if not punctuation:
-            tags = zip(gold.labels["pos"], gold.labels["tag"], strict=True)
+            tags = zip(gold.labels("pos"), gold.labels("tag"), strict=True)
             has_head &= [t not in _PENN_MARKS and p != "PUNCT" for p, t in tags]
         labelled = attached & (guess[words] == truth[partners])
         return Arcs(attached, labelled, has_head, has_head & (truth != ""))
@@ -76,23 +76,23 @@ class Pairing:
         if not annotated.any():
             return None
         # Only Docs with some annotation can have words that are wrongly tokenised.
-        predicted, gold = self.predicted.tokens, self.gold.tokens
-        docs = gold.doc_numbers[gold.word_tokens[annotated]]
+        predicted, gold = self.predicted.batch, self.gold.batch
+        docs = gold.text_numbers[gold.word_tokens[annotated]]
         unaligned = predicted.word_tokens[self.alignment.same == MISSING]
         guesses = annotated[self.partners].sum()
-        guesses += np.isin(predicted.doc_numbers[unaligned], docs).sum()
+        guesses += np.isin(predicted.text_numbers[unaligned], docs).sum()
         hits = (right & annotated[self.partners]).sum()
         return float(2 * hits / (guesses + annotated.sum()))
 
     def sentence_spans(self) -> tuple[set[tuple[int, int]], ...]:
         """The predicted and the gold, in the Docs whose sentences are known."""
-        gold = self.gold.tokens
-        docs = gold.doc_numbers[gold.word_tokens[self.gold.first_is_known]]
+        gold = self.gold.batch
+        docs = gold.text_numbers[gold.word_tokens[self.gold.first_is_known]]
 
         def spans(side: Annotation, ends: Ints) -> set[tuple[int, int]]:
             edges = np.append(np.append(0, ends[:-1])[side.first], ends[-1])
-            doc_numbers = side.tokens.doc_numbers[side.tokens.word_tokens[side.first]]
-            kept = np.isin(doc_numbers, docs)
+            text_numbers = side.batch.text_numbers[side.batch.word_tokens[side.first]]
+            kept = np.isin(text_numbers, docs)
             return set(zip(edges[:-1][kept], edges[1:][kept], strict=True))
 
         if not len(docs):
@@ -142,7 +142,7 @@ def compare_sets(guesses: set[Any], truths: set[Any]) -> tuple[float | None, ...
 
 
 def _relations(annotation: Annotation, whole: bool) -> Any:
-    relations = annotation.labels["dep"]
+    relations = annotation.labels("dep")
     if not whole:
         relations = [label.partition(":")[0] for label in relations]
     is_root = annotation.heads == np.arange(len(relations))

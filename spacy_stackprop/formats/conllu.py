@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from conllu.parser import parse_dict_value
 
-from ..storage.files import UTF8, line_error, numbered, read_lines
+from .lines import UTF8, line_error, numbered, read_lines
 
 BLANK = "_"
 # With CONJ, which is UD 1's.
@@ -81,8 +81,8 @@ class Sentence:
 
     @property
     def text(self) -> str:
-        pieces = (row.form + " " * row.space_after for row, _ in self.tokens())
-        return "".join(pieces).rstrip()
+        tokens = (row.form + " " * row.space_after for row, _ in self.tokens())
+        return "".join(tokens).rstrip()
 
     @property
     def opens_paragraph(self) -> bool:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ..storage.files import UTF8, plain_name
+from ..storage.files import plain_name
 from .conllu import BLANK, UPOS, Row, Sentence, are_features, read_file
+from .lines import UTF8
 
 CONLLX_SUFFIXES = ".conllx", ".conll"
 # Where the 12 universal tags of Petrov et al. 2011 are not UD's.

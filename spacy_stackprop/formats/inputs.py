@@ -5,17 +5,12 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-from spacy.language import Language
-from spacy.tokens import Doc
-
-from ..pipeline.docs.extensions import OWN_WORDS
-from ..pipeline.docs.gold_words import plain_doc
-from ..storage.files import line_error, name_of, numbered, plain_name
+from ..storage.files import plain_name
 from . import conllu
 from .conllu import Sentence
+from .lines import line_error, name_of, numbered
 from .names import InputFormat
 from .text import paragraphs
 
@@ -26,7 +21,6 @@ _BY_SUFFIX = {
     ".ndjson": InputFormat.jsonl,
 }
 _MAX_COMMENTS = 1000  # lines to look past for the first line of data
-_SENT_START: list[Any] = ["SENT_START"]
 
 
 class Record(NamedTuple):
@@ -45,20 +39,6 @@ class Record(NamedTuple):
         return len(
             self.content if isinstance(self.content, list) else self.content.rows
         )
-
-    def to_doc(self, nlp: Language) -> Doc:
-        if isinstance(self.content, Sentence):
-            return plain_doc(nlp.vocab, self.content)
-        if isinstance(self.content, list):
-            doc = Doc(nlp.vocab, self.content, user_data={OWN_WORDS: True})
-        else:
-            # Not through make_doc, whose limit on length is for spaCy's own parser.
-            doc = nlp.tokenizer(self.content)
-        if self.is_sentence:
-            marks = np.full(len(doc), -1)
-            marks[0] = 1
-            doc.from_array(_SENT_START, marks.view(np.uint64))
-        return doc
 
 
 def new_document(name: object = None) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ..storage.files import line_error
+from .lines import line_error
 
 # A paragraph longer than this is cut where a sentence seems to end,
 _LONG = 50_000
@@ -15,7 +15,7 @@ _ENDING = re.compile(r"""\w{4}[.!?]["'’”)]*\s+(?=[^\sa-z])|[。！？؟।]\
 _SPACE = re.compile(r"\s(?=\S)")
 
 
-class Piece(NamedTuple):
+class Passage(NamedTuple):
     """A paragraph, or a part of a long one."""
 
     text: str
@@ -23,7 +23,7 @@ class Piece(NamedTuple):
     ends: bool
 
 
-def paragraphs(lines: Iterable[str], source: str) -> Iterator[Piece]:
+def paragraphs(lines: Iterable[str], source: str) -> Iterator[Passage]:
     """Blank lines go with the text before them."""
     held: list[str] = []
     size = looked = 0
@@ -32,7 +32,7 @@ def paragraphs(lines: Iterable[str], source: str) -> Iterator[Piece]:
         if not line.strip():
             has_ended |= has_text and at_start
         elif has_ended:
-            yield Piece("".join(held), begins, True)
+            yield Passage("".join(held), begins, True)
             held, size, looked, begins, has_ended = [], 0, 0, True, False
         has_text |= bool(line.strip())
         held.append(line)
@@ -40,7 +40,7 @@ def paragraphs(lines: Iterable[str], source: str) -> Iterator[Piece]:
         if size > looked + _LONG:
             text, start = "".join(held), 0
             while end := _cut(text, start):
-                yield Piece(text[start:end], begins, False)
+                yield Passage(text[start:end], begins, False)
                 start, begins = end, False
             held, size = [text[start:]], len(text) - start
             looked = size - _LONG // 2
@@ -50,7 +50,7 @@ def paragraphs(lines: Iterable[str], source: str) -> Iterator[Piece]:
         at_start = line.endswith("\n")
         number += at_start
     if has_text:
-        yield Piece("".join(held), begins, True)
+        yield Passage("".join(held), begins, True)
 
 
 def _cut(text: str, start: int) -> int:

@@ -1,15 +1,15 @@
 """The probability that a word's head and label are right.
 
-It is a logistic regression on how much the networks doubted their decisions.
+It is a logistic regression on the log probabilities of the networks' decisions.
 """
-
-from collections.abc import Mapping
 
 import numpy as np
 
+from ..data.analysis import Analysis
 from ..data.arrays import Bools, Floats, Ints, offsets
-from ..networks.parsing import Parse
+from ..data.gold import Gold
 from ..transitions.arc_hybrid.decoding import SOFTENING
+from .head import Slice
 
 # For a model that was never calibrated: those of the default config on English-EWT.
 TYPICAL = (
@@ -30,17 +30,20 @@ TYPICAL = (
 _RIDGE, _NEWTON_STEPS = 3.0, 12
 
 
-def evidence(parse: Parse, tag_scores: Mapping[str, Floats], lengths: Ints) -> Floats:
-    """(words, terms of the regression)"""
-    assert parse.doubts is not None and parse.label_scores is not None
-    attaching, around = parse.doubts.T
-    label = _doubt(parse.label_scores)
-    pos = _doubt(tag_scores["pos"]) if "pos" in tag_scores else np.zeros_like(label)
+def evidence(
+    heads: Ints, log_probs: Floats, label_scores: Floats, part: Slice
+) -> Floats:
+    """(words, terms of the regression), from what the decoder gave."""
+    attaching, around = -log_probs.T
+    label, lengths = _surprisal(label_scores), part.words.lengths
+    pos = (
+        _surprisal(part.scores["pos"]) if "pos" in part.scores else np.zeros_like(label)
+    )
     sentence = (np.add.reduceat(around, offsets(lengths)) / lengths).repeat(lengths)
-    doubts = [attaching, around, label, pos, sentence, around + label]
-    doubts += [values[parse.heads] for values in (around, label, pos)]
-    reach = np.abs(parse.heads - np.arange(len(label)))
-    terms = [*np.log(np.array(doubts) + 1e-3), np.log1p(reach), reach == 0]
+    measures = [attaching, around, label, pos, sentence, around + label]
+    measures += [values[heads] for values in (around, label, pos)]
+    reach = np.abs(heads - np.arange(len(label)))
+    terms = [*np.log(np.array(measures) + 1e-3), np.log1p(reach), reach == 0]
     terms.append(np.log(lengths).repeat(lengths))
     return np.stack([np.ones_like(label), *terms], axis=1).astype(np.float32)
 
@@ -48,6 +51,17 @@ def evidence(parse: Parse, tag_scores: Mapping[str, Floats], lengths: Ints) -> F
 def probabilities(terms: Floats, weights: tuple[float, ...]) -> Floats:
     # Not by BLAS, whose sums depend on the batch.
     return 1 / (1 + np.exp(-(terms * np.array(weights)).sum(axis=1)))
+
+
+def judge(analysis: Analysis, gold: Gold) -> tuple[Bools, Bools]:
+    """Which words have a gold arc, and which have it right up to the label's colon."""
+    guess, truth = (
+        np.array([label.partition(":")[0] for label in labels], object)
+        for labels in (analysis.labels("dep"), gold.labels["dep"])
+    )
+    is_root = gold.heads == np.arange(len(truth))
+    right = (analysis.heads == gold.heads) & (is_root | (guess == truth))
+    return is_root | (truth != ""), right
 
 
 def fit(terms: Floats, right: Bools) -> tuple[float, ...]:
@@ -62,7 +76,7 @@ def fit(terms: Floats, right: Bools) -> tuple[float, ...]:
     return tuple(weights.tolist())
 
 
-def _doubt(scores: Floats) -> Floats:
+def _surprisal(scores: Floats) -> Floats:
     """Minus the log of the best choice's probability."""
     behind = scores - scores.max(axis=1, keepdims=True, initial=-1e9)
     return np.log(np.maximum(np.exp(behind / SOFTENING).sum(axis=1), 1))

@@ -1,31 +1,31 @@
-"""Sentence boundaries, and the pieces of sentences that the networks see."""
+"""Sentence boundaries, and the fragments of sentences that the networks see."""
 
 import numpy as np
-from thinc.api import Model
 
 from ..data.arrays import Bools, Ints, offsets, run_lengths
-from ..data.batch import Tokens
+from ..data.batch import Batch
 from ..data.words import Words
 from ..kernels.compilation import kernel
 from ..transitions.state import MAX_WORDS
+from .segmenter import FastSegmenter
 
 
-def find_sentences(tokens: Tokens, segmenter: Model | None) -> Bools:
+def find_sentences(batch: Batch, segmenter: FastSegmenter | None) -> Bools:
     """Which tokens start a sentence.
 
     Preset values win. Elsewhere a sentence starts after a blank line, or where the
     segmenter says so. Whitespace goes with the sentence before it.
     """
-    preset = tokens.signed("sent_start")
-    preset[tokens.doc_starts()] = 1
+    preset = batch.starts.copy()
+    preset[batch.text_starts()] = 1
     if preset.all():
         return preset == 1
-    wanted = tokens.words_after_blank_lines()
+    wanted = batch.words_after_blank_lines()
     if segmenter is not None and len(wanted):
-        wanted |= segmenter.predict((tokens.words_by_doc(), tokens.word_gaps())) > 0
-    if tokens.multiwords:
-        wanted[tokens.inner_words()] = False
-    return _settle(preset, tokens.is_word, tokens.word_tokens[wanted])
+        wanted |= segmenter(batch.words_by_text(), batch.word_gaps()) > 0
+    if batch.multiwords:
+        wanted[batch.inner_words()] = False
+    return _settle(preset, batch.is_word, batch.word_tokens[wanted])
 
 
 @kernel
@@ -41,24 +41,17 @@ def _settle(preset: Ints, is_word: Bools, wanted: Ints) -> Bools:
     return starts
 
 
-def first_words(tokens: Tokens, starts: Bools) -> Bools:
-    """Which words come first in their sentence, given the tokens that do."""
-    return changes(starts.cumsum()[tokens.word_tokens])
-
-
-def changes(numbers: Ints) -> Bools:
-    """Where a new run of equal numbers begins."""
-    flags = np.ones(len(numbers), bool)
-    flags[1:] = numbers[1:] != numbers[:-1]
-    return flags
-
-
-def cut_pieces(tokens: Tokens, first: Bools) -> Words:
-    """The words by sentence, with overlong sentences cut into even pieces."""
+def fragments(batch: Batch, first: Bools) -> Words:
+    """The words by sentence, with overlong sentences cut into even fragments."""
     lengths = run_lengths(first)
     if lengths.max(initial=0) > MAX_WORDS:
-        pieces = -(-lengths // MAX_WORDS)
-        sizes = -(-lengths // pieces)
+        counts = -(-lengths // MAX_WORDS)
+        sizes = -(-lengths // counts)
         places = np.arange(len(first)) - offsets(lengths).repeat(lengths)
         lengths = run_lengths(places % sizes.repeat(lengths) == 0)
-    return tokens.words(lengths)
+    return batch.words(lengths)
+
+
+def words_as_marked(batch: Batch) -> Words:
+    """In the sentences that the batch already has."""
+    return fragments(batch, batch.first_words(find_sentences(batch, None)))

@@ -1,4 +1,7 @@
-"""The ways in which this package compiles a function."""
+"""The ways in which this package compiles a function.
+
+A kernel cannot use a name that was imported lazily.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,9 +9,11 @@ from typing import Any
 import numba
 from numba.extending import register_jitable
 
+from .cache import KernelCache
+
 # For a whole number in a kernel. Starting it as np.int64(0) and not as 0 keeps numba
 # from compiling each function that it is passed to twice.
-Int = Any
+type Int = Any
 
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _FAST_MATH = {"contract", "nsz", "nnan"}
@@ -16,11 +21,9 @@ _FAST_MATH = {"contract", "nsz", "nnan"}
 
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile with numba on first call, and keep the machine code on disk."""
-    options = {"nogil": True, "fastmath": _FAST_MATH, **_OPTIONS}
-    try:
-        return numba.njit(cache=True, **options)(function)
-    except RuntimeError:  # numba found no folder that it may write to
-        return numba.njit(**options)(function)
+    compiled = numba.njit(nogil=True, fastmath=_FAST_MATH, **_OPTIONS)(function)
+    compiled._cache = KernelCache(function)
+    return compiled
 
 
 def inner_kernel[Function: Callable[..., Any]](function: Function) -> Function:

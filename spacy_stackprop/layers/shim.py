@@ -1,7 +1,8 @@
-"""The seam between Thinc and a torch network.
+"""The seam between Thinc and a network.
 
-Thinc's own PyTorch shim pickles the weights, loses their averages, keeps zeroed
-gradients that Adam then acts on, and cannot load sizes that were learned from data.
+Thinc's own PyTorch shim needs torch to load, pickles the weights, loses their
+averages, keeps zeroed gradients that Adam then acts on, and cannot load sizes that
+were learned from data.
 """
 
 import contextlib
@@ -9,138 +10,121 @@ import copy
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import numpy as np
 import srsly
-import torch
 from thinc.api import Model, NumpyOps, Optimizer, Shim
 
-from ..data.arrays import Floats
-from ..networks.base import Network, as_array
-from ..storage import weights as storage
+from ..extras import require_torch
+from ..storage.format import FORMAT_VERSION, check_format, dump_weights, load_weights
+from ..storage.weights import WeightReader, Weights
+lazy from ..networks.base import build_network
+lazy from ..networks.learner import Learner, clip_gradients, restore_network
 
 
 class NetworkShim(Shim):
-    """Trains the network in torch, and runs its frozen form for inference."""
+    """Holds a network's Weights until it is trained, and from then on its torch module.
+
+    `cfg` has the sizes that the `spec` leaves open.
+    """
 
     # Whether to save it in less space, with its weights rounded.
     is_small = False
 
-    def __init__(self, name: str, build: Callable[..., Any]) -> None:
+    def __init__(self, name: str, spec: Any) -> None:
         super().__init__(None)
-        self.name, self.build = name, build
-        self._frozen: Callable[..., Any] | None = None
+        self.name, self.spec = name, spec
+        self._weights: Weights | None = None
+        self._learner: Learner | None = None
+        self._fast: Any = None
 
     @property
     def is_initialized(self) -> bool:
-        return self._model is not None
+        return self._weights is not None or self._learner is not None
 
     @property
-    def network(self) -> Any:
-        if self._model is None:
+    def weights(self) -> Weights:
+        if self._learner is not None:
+            return self._learner.network.export_weights()
+        if self._weights is None:
             raise ValueError(
                 "This stackprop component is untrained. Load a trained pipeline, or "
                 "call nlp.initialize() and train it."
             )
-        return self._model
+        return self._weights
 
     @property
-    def frozen(self) -> Callable[..., Any]:
-        if self._frozen is None:
-            self._frozen = self.network.freeze()
-        return self._frozen
+    def fast(self) -> Any:
+        """What the spec builds from the weights, for inference."""
+        if self._fast is None:
+            self._fast, _ = self._load(self.weights, self.cfg)
+        return self._fast
 
-    def thaw(self) -> None:
-        """Drop the frozen form, after any change to the network."""
-        self._frozen = None
+    @property
+    def learner(self) -> Learner:
+        if self._learner is None:
+            require_torch()
+            network = restore_network(self.spec, self.cfg, self.weights)
+            self._learner, self._weights = Learner(network, self.id, self.name), None
+        return self._learner
+
+    @property
+    def network(self) -> Any:
+        """The torch module, which the caller may change."""
+        self._fast = None
+        return self.learner.network
+
+    def count_parameters(self) -> int:
+        """Those that inference uses."""
+        return self._load(self.weights, self.cfg)[1]
 
     def initialize(self, **sizes: int) -> None:
         """Start again from random weights."""
-        self.cfg = sizes
-        self._model = self.build(**sizes)
-        self.thaw()
-
-    def observe(self, *inputs: Any) -> None:
-        self.network.observe(*inputs)
-        self.thaw()
-
-    def predict(self, fwd_args: tuple[Any, ...]) -> Any:
-        return self.frozen(*fwd_args)
+        require_torch()
+        self._learner = Learner(build_network(self.spec, **sizes), self.id, self.name)
+        self.cfg, self._weights, self._fast = sizes, None, None
 
     def begin_update(self, fwd_args: tuple[Any, ...]) -> tuple[Any, Callable[..., Any]]:
-        """The first argument may be vectors, whose gradient the callback returns."""
-        vectors, *rest = fwd_args
-        if not (has_gradient := isinstance(vectors, np.ndarray) and vectors.ndim == 2):
-            self.observe(*fwd_args)
-        else:
-            self.observe(*rest)
-            vectors = torch.from_numpy(vectors).requires_grad_()
-        with torch.enable_grad():
-            output = self.network(vectors, *rest)
-
-        def backprop(d_output: Floats) -> Floats | None:
-            if output.requires_grad:
-                # Listeners may send gradient after the first backward pass.
-                output.backward(torch.as_tensor(d_output), retain_graph=True)
-            if not has_gradient or vectors.grad is None:
-                return None
-            gradient, vectors.grad = vectors.grad, None
-            return as_array(gradient)
-
-        return as_array(output), backprop
-
-    def keyed_parameters(self) -> list[tuple[tuple[int, str], torch.Tensor]]:
-        """Each parameter, after the key that optimizers know it by."""
-        named = self.network.named_parameters(self.name)
-        return [((self.id, name), parameter) for name, parameter in named]
+        self._fast = None
+        return self.learner.begin_update(fwd_args)
 
     def finish_update(self, optimizer: Optimizer) -> None:
-        for key, parameter in self.keyed_parameters():
-            if parameter.grad is not None and parameter.numel():
-                weights = as_array(parameter)
-                _fit_state(optimizer, key, weights)
-                updated, _ = optimizer(key, weights, as_array(parameter.grad))  # type: ignore[arg-type]
-                if not np.may_share_memory(updated, weights):
-                    weights[...] = updated
-            parameter.grad = None
-        self.thaw()
+        if self._learner is not None:
+            self._learner.finish_update(optimizer)
+            self._fast = None
 
     @contextlib.contextmanager
     def use_params(self, params: dict[Any, Any]) -> Iterator[None]:
-        backup = []
-        for key, parameter in self.keyed_parameters():
-            if key in params:
-                backup.append((parameter, parameter.data))
-                values = _grown(params[key], as_array(parameter))
-                parameter.data = torch.tensor(values)
-        self.thaw()
-        try:
+        if not any(owner == self.id for owner, _ in params):
             yield
+            return
+        self._fast = None
+        try:
+            with self.learner.use_params(params):
+                yield
         finally:
-            for parameter, data in backup:
-                parameter.data = data
-            self.thaw()
+            self._fast = None
 
     def to_bytes(self) -> bytes:
-        message: dict[str, Any] = {"format": storage.FORMAT_VERSION}
+        message: dict[str, Any] = {"format": FORMAT_VERSION}
         if self.is_initialized:
-            message |= {"sizes": self.cfg, **storage.dump(self.network, self.is_small)}
+            message |= {"sizes": self.cfg, **dump_weights(self.weights, self.is_small)}
         return srsly.msgpack_dumps(message)
 
     def from_bytes(self, data: bytes) -> NetworkShim:
         message = srsly.msgpack_loads(data)
-        storage.check_format(message)
-        self._model = self._frozen = None
+        check_format(message)
+        self._weights = self._learner = self._fast = None
         if "tensors" in message:
-            with torch.random.fork_rng(devices=[]):
-                network = self.build(**message["sizes"])
-            storage.restore(network, message)
-            self.cfg, self._model = message["sizes"], network
+            weights, sizes = load_weights(message), message["sizes"]
+            # At once, so that weights that do not fit are refused as they load.
+            self._fast, _ = self._load(weights, sizes)
+            self.cfg, self._weights = sizes, weights
         return self
 
     def copy(self) -> NetworkShim:
         """A copy with its own id, and so its own optimizer state."""
-        copied = NetworkShim(self.name, self.build)
-        copied.cfg, copied._model = dict(self.cfg), copy.deepcopy(self._model)
+        copied = NetworkShim(self.name, self.spec)
+        if self.is_initialized:
+            copied.cfg, copied._weights = dict(self.cfg), copy.deepcopy(self.weights)
         return copied
 
     def to_device(self, device_type: str, device_id: int) -> None:
@@ -148,32 +132,20 @@ class NetworkShim(Shim):
 
     def __reduce__(self) -> tuple[Any, ...]:
         # As bytes: multiprocessing would move live tensors into shared memory.
-        return _restore, (self.name, self.build, self.to_bytes())
+        return _restore, (self.name, self.spec, self.to_bytes())
+
+    def _load(self, weights: Weights, sizes: dict[str, int]) -> tuple[Any, int]:
+        fast = self.spec.load(reader := WeightReader(weights), **sizes)
+        return fast, reader.finish()
 
 
-def _restore(name: str, build: Callable[..., Network], data: bytes) -> NetworkShim:
-    return NetworkShim(name, build).from_bytes(data)
+def _restore(name: str, spec: Any, data: bytes) -> NetworkShim:
+    return NetworkShim(name, spec).from_bytes(data)
 
 
-def _grown(old: Any, filler: Floats) -> Floats:
-    """`old`, with the rows that `filler` has beyond it."""
-    if old.size >= filler.size:
-        return old
-    return np.concatenate([old, filler[len(old) :]])
-
-
-def _fit_state(optimizer: Optimizer, key: tuple[int, str], weights: Floats) -> None:
-    """Extend the optimizer's state for a parameter that has gained rows."""
-    for moments in optimizer.mom1, optimizer.mom2:
-        if key in moments and moments[key].size < weights.size:
-            moments[key] = _grown(moments[key], np.zeros(weights.size, np.float32))  # type: ignore[assignment]
-    if optimizer.averages and key in optimizer.averages:
-        optimizer.averages[key] = _grown(optimizer.averages[key], weights)  # type: ignore[assignment]
-
-
-def wrap(name: str, build: Callable[..., Network]) -> Model:
-    """A layer whose input is the tuple of the network's arguments."""
-    shims: list[Shim] = [NetworkShim(name, build)]
+def wrap(name: str, spec: object) -> Model:
+    """A layer for training, whose input is the tuple of the network's arguments."""
+    shims: list[Shim] = [NetworkShim(name, spec)]
     return Model(
         name, _forward, shims=shims, attrs={"dropout_rate": 0.0}, ops=NumpyOps()
     )
@@ -190,14 +162,13 @@ def shims_in(model: Model) -> list[NetworkShim]:
     return [shim for shim in shims if isinstance(shim, NetworkShim)]
 
 
-def clip_gradients(model: Model, max_norm: float) -> None:
-    parameters = [p for shim in shims_in(model) for p in shim.network.parameters()]
-    torch.nn.utils.clip_grad_norm_(parameters, max_norm)
+def clip_whole_gradient(model: Model, max_norm: float) -> None:
+    clip_gradients([shim.learner for shim in shims_in(model)], max_norm)
 
 
 def _forward(model: Model, inputs: Any, is_train: bool) -> tuple[Any, Any]:
-    shim = shim_of(model)
     if not is_train:
-        return shim.predict(inputs), None
+        raise ValueError(f"The {model.name} predicts only as a part of its model.")
+    shim = shim_of(model)
     shim.network.dropout_rate = model.attrs["dropout_rate"]
     return shim.begin_update(inputs)

@@ -1,19 +1,23 @@
 """The rules for lemmas that the training words had."""
 
 from bisect import insort
-from typing import Any
+from collections.abc import Mapping
+
+from spacy.parts_of_speech import IDS as PARTS_OF_SPEECH
 
 from ..data.spelling import lower, plain
-from ..networks.base import Growing
+from .edit_trees import apply_rule
 
 # The first words of a large corpus include most of its common ones.
 _MOST_WORDS = 50_000
 
 
-class Dictionary(Growing):
-    def __init__(self) -> None:
-        super().__init__()
+class Dictionary:
+    def __init__(self, exported: Mapping[str, list[str]]) -> None:
         self.entries: dict[str, list[str]] = {}
+        for rule, keys in exported.items():
+            for key in keys:
+                self.entries.setdefault(key, []).append(rule)
 
     def add(self, text: str, pos: str, rule: str) -> None:
         key = _key(text, pos)
@@ -25,6 +29,11 @@ class Dictionary(Growing):
     def find(self, text: str, pos: str) -> list[str]:
         return self.entries.get(_key(text, pos), [])
 
+    def is_lemma(self, form: str) -> bool:
+        """Whether this word in small letters has been its own lemma."""
+        rules = (rule for pos in PARTS_OF_SPEECH for rule in self.find(form, pos))
+        return any(apply_rule(rule, form) == form for rule in rules)
+
     def export(self) -> dict[str, list[str]]:
         """By rule, and sorted so that it does not spell out the training text."""
         words: dict[str, list[str]] = {}
@@ -33,11 +42,9 @@ class Dictionary(Growing):
                 words.setdefault(rule, []).append(key)
         return dict(sorted(words.items()))
 
-    def restore(self, inventory: Any) -> None:
-        self.entries = {}
-        for rule, keys in inventory.items():
-            for key in keys:
-                self.entries.setdefault(key, []).append(rule)
+
+def form_of(key: str) -> str:
+    return key.rpartition(" ")[0]
 
 
 def _key(text: str, pos: str) -> str:

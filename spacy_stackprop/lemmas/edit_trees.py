@@ -5,6 +5,7 @@ change here is a change of the model format.
 """
 
 import json
+import re
 import unicodedata
 from functools import lru_cache
 
@@ -19,6 +20,7 @@ _LOWER, _TITLE, _AS_WRITTEN = "ltw"
 _LONGEST = 64
 _MATCH = "prefix_len", "suffix_len", "prefix_tree", "suffix_tree"
 _NO_TREE = 2**32 - 1
+_ADDRESS = re.compile(r"@|//|\.\w\w")
 
 
 @lru_cache(maxsize=2**17)
@@ -51,6 +53,26 @@ def apply_rule(rule: str, word: str) -> str | None:
     result = trees.apply(len(trees) - 1, word) or ""
     result = result.capitalize() if rule[0] == _TITLE else result
     return unicodedata.normalize("NFC", result) or None
+
+
+@lru_cache(maxsize=2**13)
+def insertions(rule: str) -> tuple[str, ...]:
+    """The strings that a rule adds to any word, in the place of nothing."""
+    nodes = json.loads(rule[1:])
+    return tuple(node[1] for node in nodes if len(node) == 2 and not node[0])
+
+
+def case_of(rule: str) -> str:
+    """The rule with this one's case and no edit."""
+    return rule[0] + UNCHANGED[1:]
+
+
+def adds_a_name(rule: str) -> bool:
+    """Whether it brings in a part of a name or an address, as no inflection does."""
+    return any(
+        _ADDRESS.search(text) or (len(text) > 2 and text != text.lower())
+        for text in insertions(rule)
+    )
 
 
 def _small(word: str) -> str:

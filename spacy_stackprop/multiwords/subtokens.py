@@ -1,4 +1,4 @@
-"""Words as they are written: each multiword token cut into a piece for each word."""
+"""Words as they are written: each multiword token cut into a subtoken for each word."""
 
 import unicodedata
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from itertools import takewhile
 from operator import eq
 from typing import NamedTuple
 
-from ..data.batch import Tokens
+from ..data.batch import Batch
 from ..data.spelling import lower, plain
 from ..tokenizer.units import MARGIN, to_units
 
@@ -15,29 +15,29 @@ _LONGEST = 64
 
 
 class Written(NamedTuple):
-    """A plain word, or a multiword token. One that cannot be cut has one piece."""
+    """A plain word, or a multiword token. One that cannot be cut has one subtoken."""
 
-    pieces: tuple[str, ...]
+    subtokens: tuple[str, ...]
     forms: tuple[str, ...]
     gap: bool
 
 
-def written(tokens: Tokens) -> Iterator[Written]:
-    texts, gaps = tokens.strings.many(tokens.word_keys), tokens.word_gaps().tolist()
+def written(batch: Batch) -> Iterator[Written]:
+    texts, gaps = batch.strings.many(batch.word_keys), batch.word_gaps().tolist()
     word = 0
     while word < len(texts):
-        if multiword := tokens.multiwords.get(word):
+        if multiword := batch.multiwords.get(word):
             forms = multiword.forms
-            pieces = pieces_of(multiword.text, forms)
+            subtokens = subtokens_of(multiword.text, forms)
         else:
-            pieces = forms = (texts[word],)
+            subtokens = forms = (texts[word],)
         word += len(forms)
-        yield Written(pieces, forms, gaps[word - 1])
+        yield Written(subtokens, forms, gaps[word - 1])
 
 
 @lru_cache(maxsize=2**14)
-def pieces_of(text: str, forms: tuple[str, ...]) -> tuple[str, ...]:
-    """The cut whose pieces are most like the words, if there are enough letters."""
+def subtokens_of(text: str, forms: tuple[str, ...]) -> tuple[str, ...]:
+    """The cut whose subtokens are most like the words, if there are enough letters."""
     if "".join(forms) == text:
         return forms
     places = to_units(text).places[MARGIN : 1 - MARGIN].tolist()
@@ -51,19 +51,19 @@ def pieces_of(text: str, forms: tuple[str, ...]) -> tuple[str, ...]:
         last = len(places) - len(forms) + word
         options = []
         for end in range(last if word + 1 == len(forms) else start + 1, last + 1):
-            piece = text[places[start] : places[end]]
+            subtoken = text[places[start] : places[end]]
             score, rest = best(end, word + 1)
             options.append(
-                (score + _likeness(piece, forms[word], word), (piece, *rest))
+                (score + _likeness(subtoken, forms[word], word), (subtoken, *rest))
             )
         return max(options)
 
     return best(0, 0)[1]
 
 
-def _likeness(piece: str, form: str, place: int) -> float:
+def _likeness(subtoken: str, form: str, place: int) -> float:
     """Shared letters at both ends. Of equal cuts, the one with a later word whole."""
-    a, b = (unicodedata.normalize("NFD", lower(plain(s))) for s in (piece, form))
+    a, b = (unicodedata.normalize("NFD", lower(plain(s))) for s in (subtoken, form))
     shared = sum(
         sum(takewhile(bool, map(eq, a[::n], b[::n], strict=False))) for n in (1, -1)
     )

@@ -1,4 +1,4 @@
-"""Finding multiword tokens among a Doc's tokens, and the words that they stand for.
+"""Finding multiword tokens among a text's tokens, and the words that they stand for.
 
 This belongs to the component and not to the tokenizer, so that the same tokens give
 the same parse whichever tokenizer made them.
@@ -9,22 +9,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
-import srsly
 from spacy.strings import get_string_id
-from thinc.api import deserialize_attr, serialize_attr
 
 from ..data.arrays import Bools, Hashes, Ints
-from ..data.batch import PLACES, Tokens
+from ..data.batch import Batch, Multiword
 from ..data.spelling import lower, plain
 from ..kernels.compilation import kernel
 from ..lemmas.edit_trees import apply_rule, find_rule
-from ..pipeline.docs.extensions import Multiword
-from .subtokens import Written, pieces_of
+from .subtokens import Written, subtokens_of
 
-# The rules from two touching pieces to their words, or () if they are two tokens.
+# The rules from two touching subtokens to their words, or () if they are two tokens.
 Rules = tuple[str, ...]
 _CAPACITY = 2**16
 # How many different pairs it takes to trust a pattern.
@@ -33,10 +29,9 @@ _SUPPORT = 2
 _SURE = 0.9
 # What a token can be in the tables.
 _LEFT, _RIGHT, _WHOLE = 1, 2, 4
-_ORTH, _SPACE_AFTER = PLACES["orth"], PLACES["space_after"]
 
 
-class Multiwords:
+class MultiwordTables:
     """Two tables: for tokens that touch, and for tokens that were left whole."""
 
     def __init__(
@@ -60,33 +55,38 @@ class Multiwords:
         self._roles = np.array([roles[key] for key in sorted(roles)], np.uint8)
         self._cache: dict[tuple[int, ...], Rules] = {}
 
-    def find(self, tokens: Tokens) -> list[Multiword]:
-        """Among the words of Docs that do not have their own."""
+    def apply(self, batch: Batch) -> Batch:
+        """With those that are found in the texts that do not have their own."""
         if not len(self._keys):
-            return []
-        keys = tokens["orth"]
+            return batch
+        keys = batch.keys
         pairs, wholes = _candidates(
-            self._keys, self._roles, tokens.table, tokens.are_open(), tokens.doc_numbers
+            self._keys,
+            self._roles,
+            keys,
+            batch.space_after,
+            batch.are_open(),
+            batch.text_numbers,
         )
         links = {
             token: rules
             for token in pairs.tolist()
-            if (rules := self._rules(tokens, tuple(keys[token : token + 2].tolist())))
+            if (rules := self._rules(batch, tuple(keys[token : token + 2].tolist())))
         }
-        found = [_joined(tokens, links, t) for t in links if t - 1 not in links]
+        found = [_joined(batch, links, t) for t in links if t - 1 not in links]
         for token in wholes.tolist():
             if token not in links and token - 1 not in links:
                 key = int(keys[token])
-                text, words = tokens.strings[key], self._wholes[key]
-                pieces = (*pieces_of(text, words), *[""] * len(words))
-                found.append(Multiword(token, 1, text, _forms(text, pieces, words)))
-        return found
+                text, words = batch.strings[key], self._wholes[key]
+                subtokens = (*subtokens_of(text, words), *[""] * len(words))
+                found.append(Multiword(token, 1, text, _forms(text, subtokens, words)))
+        return batch.with_multiwords(found)
 
-    def _rules(self, tokens: Tokens, pair: tuple[int, ...]) -> Rules:
+    def _rules(self, batch: Batch, pair: tuple[int, ...]) -> Rules:
         if (rules := self._cache.get(pair)) is None:
             if len(self._cache) > _CAPACITY:
                 self._cache = {}
-            patterns = _patterns(*(_small(tokens.strings[key]) for key in pair))
+            patterns = _patterns(*(_small(batch.strings[key]) for key in pair))
             rules = next((self.pairs[p] for p in patterns if p in self.pairs), ())
             self._cache[pair] = rules
         return rules
@@ -94,13 +94,18 @@ class Multiwords:
 
 @kernel
 def _candidates(
-    known: Hashes, roles: Ints, table: Hashes, is_open: Bools, docs: Ints
+    known: Hashes,
+    roles: Ints,
+    keys: Hashes,
+    space_after: Bools,
+    is_open: Bools,
+    texts: Ints,
 ) -> tuple[Ints, Ints]:
     """The tokens that may go on into the next, and those that may be several words."""
-    pairs, wholes = np.empty(len(table), np.int64), np.empty(len(table), np.int64)
+    pairs, wholes = np.empty(len(keys), np.int64), np.empty(len(keys), np.int64)
     pair_count = whole_count = before = 0
-    for token in range(len(table)):
-        key, place, size = table[token, _ORTH], 0, len(known)
+    for token in range(len(keys)):
+        key, place, size = keys[token], 0, len(known)
         while size > 1:
             place += size // 2 * (known[place + size // 2] <= key)
             size -= size // 2
@@ -111,8 +116,8 @@ def _candidates(
         if (
             (role & _RIGHT or before & _LEFT)
             and token > 0
-            and is_open[token - 1] & is_open[token] & (docs[token - 1] == docs[token])
-            and table[token - 1, _SPACE_AFTER] == 0
+            and is_open[token - 1] & is_open[token] & (texts[token - 1] == texts[token])
+            and not space_after[token - 1]
         ):
             pairs[pair_count] = token - 1
             pair_count += 1
@@ -120,21 +125,21 @@ def _candidates(
     return pairs[:pair_count], wholes[:whole_count]
 
 
-def learn_multiwords(text: Iterable[Written]) -> Multiwords:
+def learn_multiwords(text: Iterable[Written]) -> MultiwordTables:
     pairs: dict[tuple[str, str], Counter[Rules]] = defaultdict(Counter)
     wholes: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
     before = None
     for token in text:
-        pieces, forms = (tuple(map(_small, side)) for side in token[:2])
-        wholes["".join(pieces)][forms] += 1
+        subtokens, forms = (tuple(map(_small, side)) for side in token[:2])
+        wholes["".join(subtokens)][forms] += 1
         if before is not None:
-            pairs[before, pieces[0]][()] += 1
-        if len(pieces) > 1:
-            rules = map(find_rule, pieces, forms, strict=True)
-            for pair, both in zip(pairwise(pieces), pairwise(rules), strict=True):
+            pairs[before, subtokens[0]][()] += 1
+        if len(subtokens) > 1:
+            rules = map(find_rule, subtokens, forms, strict=True)
+            for pair, both in zip(pairwise(subtokens), pairwise(rules), strict=True):
                 pairs[pair][both] += 1
-        before = None if token.gap else pieces[-1]
-    return Multiwords(_choose_patterns(pairs), dict(_choose_wholes(wholes)))
+        before = None if token.gap else subtokens[-1]
+    return MultiwordTables(_choose_patterns(pairs), dict(_choose_wholes(wholes)))
 
 
 def _choose_patterns(pairs: dict[tuple[str, str], Counter[Rules]]) -> dict[str, Rules]:
@@ -165,7 +170,8 @@ def _choose_wholes(
     for text, outcomes in sorted(wholes.items()):
         ((forms, count),) = outcomes.most_common(1)
         if len(forms) > 1 and (
-            len(pieces_of(text, forms)) == 1 or count > max(_SURE * outcomes.total(), 1)
+            len(subtokens_of(text, forms)) == 1
+            or count > max(_SURE * outcomes.total(), 1)
         ):
             yield text, forms
 
@@ -180,32 +186,32 @@ def _patterns(left: str, right: str) -> list[str]:
     ]
 
 
-def _joined(tokens: Tokens, links: dict[int, Rules], first: int) -> Multiword:
+def _joined(batch: Batch, links: dict[int, Rules], first: int) -> Multiword:
     last = first
     while last in links:
         last += 1
-    pieces = tokens.strings.many(tokens["orth"][first : last + 1])
+    subtokens = batch.strings.many(batch.keys[first : last + 1])
     rules = (*(links[token][0] for token in range(first, last)), links[last - 1][1])
-    return Multiword(first, len(pieces), *_spell_out(rules, *pieces))
+    return Multiword(first, len(subtokens), *_spell_out(rules, *subtokens))
 
 
 @lru_cache(maxsize=2**14)
-def _spell_out(rules: Rules, *pieces: str) -> tuple[str, tuple[str, ...]]:
-    text = "".join(pieces)
-    return text, _forms(text, pieces, map(apply_rule, rules, pieces, strict=True))
+def _spell_out(rules: Rules, *subtokens: str) -> tuple[str, tuple[str, ...]]:
+    text = "".join(subtokens)
+    return text, _forms(text, subtokens, map(apply_rule, rules, subtokens, strict=True))
 
 
 def _forms(
-    text: str, pieces: Iterable[str], words: Iterable[str | None]
+    text: str, subtokens: Iterable[str], words: Iterable[str | None]
 ) -> tuple[str, ...]:
-    """The words, which come in small letters, in the case of their pieces."""
+    """The words, which come in small letters, in the case of their subtokens."""
     forms = []
-    for piece, word in zip(pieces, words, strict=False):
-        if word is None or word == _small(piece):
-            word = piece
+    for subtoken, word in zip(subtokens, words, strict=False):
+        if word is None or word == _small(subtoken):
+            word = subtoken
         elif text.isupper() and len(plain(text)) > 1:
             word = word.upper()
-        elif piece[:1].isupper():
+        elif subtoken[:1].isupper():
             word = word.capitalize()
         forms.append(word)
     return tuple(forms)
@@ -223,13 +229,3 @@ def _keys(small: str) -> set[int]:
         for form in ("NFC", "NFD")
         for quote in "'’"
     }
-
-
-@serialize_attr.register(Multiwords)
-def _serialize(_: Any, value: Multiwords, name: str, model: Any) -> bytes:
-    return srsly.msgpack_dumps({"pairs": value.pairs, "wholes": value.wholes})
-
-
-@deserialize_attr.register(Multiwords)
-def _deserialize(_: Any, value: bytes, name: str, model: Any) -> Multiwords:
-    return Multiwords(**srsly.msgpack_loads(value, use_list=False))

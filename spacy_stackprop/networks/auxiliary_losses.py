@@ -5,11 +5,11 @@ import torch
 from torch import Tensor, nn
 
 from ..data.arrays import MISSING, offsets
+from ..data.gold import Gold
 from .labels import LabelLayer
-from .parsing import Trees
 
 
-class Hints(nn.Module):
+class AuxiliaryLosses(nn.Module):
     """Predicts each word's role, and the set of its dependents' roles.
 
     A role is a label with the side that the head is on. The parser's own loss fades
@@ -21,33 +21,33 @@ class Hints(nn.Module):
         self.own = LabelLayer(width, 0.6)
         self.dependents = LabelLayer(width, 0.6)
 
-    def observe(self, trees: Trees) -> None:
-        roles = _roles(trees)
+    def observe(self, gold: Gold) -> None:
+        roles = _roles(gold)
         self.own.add(roles)
         self.dependents.add(roles)
 
-    def forward(self, vectors: Tensor, trees: Trees) -> Tensor:
+    def forward(self, vectors: Tensor, gold: Gold) -> Tensor:
         """The loss, summed over words."""
-        roles = _roles(trees)
+        roles = _roles(gold)
         loss = self.own.loss(vectors, roles)
         # Only in a whole tree is the lack of a dependent known.
         numbers = self.dependents.find(roles)
-        whole = np.minimum.reduceat(numbers, offsets(trees.lengths)) != MISSING
+        whole = np.minimum.reduceat(numbers, offsets(gold.words.lengths)) != MISSING
         if whole.any():
             present = np.zeros((len(roles), len(self.dependents.rows)), np.float32)
             known = numbers != MISSING
-            present[trees.heads[known], numbers[known]] = 1
+            present[gold.heads[known], numbers[known]] = 1
             loss = loss + nn.functional.binary_cross_entropy_with_logits(
                 self.dependents(vectors) - 3,  # most roles are absent
                 torch.from_numpy(present),
-                torch.from_numpy(whole.repeat(trees.lengths)[:, None]).float(),
+                torch.from_numpy(whole.repeat(gold.words.lengths)[:, None]).float(),
                 reduction="sum",
             )
         return loss
 
 
-def _roles(trees: Trees) -> list[str]:
-    pairs = enumerate(zip(trees.heads.tolist(), trees.columns["dep"], strict=True))
+def _roles(gold: Gold) -> list[str]:
+    pairs = enumerate(zip(gold.heads.tolist(), gold.labels["dep"], strict=True))
     return [
         "root" if head == word else label and label + "<>"[head > word]
         for word, (head, label) in pairs

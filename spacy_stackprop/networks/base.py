@@ -1,13 +1,14 @@
-"""What all networks share: growth with the data, dropout, and a frozen form."""
+"""What all networks share: growth with the data, dropout, and exporting weights."""
 
-from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from ..data.arrays import Floats
-from ..kernels.matmul import Matrix, pack
+from ..data.gold import Gold
+from ..storage.weights import Weights, misfit
 
 
 class Growing(nn.Module):
@@ -22,7 +23,7 @@ class Growing(nn.Module):
 
 
 class Network(nn.Module):
-    """`forward` is for training. Inference uses what `freeze` gives, without torch."""
+    """It is built from a Spec, which also builds its fast form from its Weights."""
 
     dropout_rate = 0.0
 
@@ -30,18 +31,25 @@ class Network(nn.Module):
         """Make room for whatever is new in the arguments of `forward`."""
         raise NotImplementedError
 
-    def freeze(self) -> Callable[..., Any]:
-        raise NotImplementedError
+    def export_weights(self) -> Weights:
+        """The arrays share the parameters' memory."""
+        return Weights(
+            {name: as_array(tensor) for name, tensor in self.state_dict().items()},
+            {name: part.export() for name, part in self._growing_parts().items()},
+        )
 
-    def label_layers(self) -> dict[str, Any]:
-        """The LabelLayer for each column of annotation that this network predicts."""
-        return {}
+    def restore_weights(self, weights: Weights) -> None:
+        try:
+            for name, part in self._growing_parts().items():
+                part.restore(weights.inventories[name])
+            arrays = weights.arrays
+            self.load_state_dict(
+                {n: torch.from_numpy(arrays[n]) for n in self.state_dict()}
+            )
+        except (KeyError, RuntimeError) as error:
+            raise misfit(error) from None
 
-    def count_parameters(self) -> int:
-        """Those that inference uses."""
-        return sum(parameter.numel() for parameter in self.parameters())
-
-    def growing_parts(self) -> dict[str, Growing]:
+    def _growing_parts(self) -> dict[str, Growing]:
         return {n: m for n, m in self.named_modules() if isinstance(m, Growing)}
 
     def drop(self, inputs: Tensor, share: float = 1.0) -> Tensor:
@@ -53,6 +61,25 @@ class Network(nn.Module):
         noise = noise.random_(-(2**63), None).view(torch.uint8)[: inputs.numel()]
         kept = (noise >= threshold).view(inputs.shape)
         return inputs * (kept * (256 / (256 - threshold)))
+
+
+class HeadNetwork(Network):
+    """Trains one or more Heads on the encoder's vectors."""
+
+    def observe(self, gold: Gold) -> None:
+        raise NotImplementedError
+
+    def forward(self, vectors: Tensor, gold: Gold) -> Tensor:
+        """The loss, summed over the words or the decisions."""
+        raise NotImplementedError
+
+    def label_layers(self) -> dict[str, Any]:
+        """The LabelLayer for each column that it learns."""
+        raise NotImplementedError
+
+    def pass_on(self, gold: Gold) -> Gold:
+        """What the heads after it learn from."""
+        return gold
 
 
 def initialize(weight: Tensor, gain: float = 1.0) -> None:
@@ -84,6 +111,8 @@ def as_array(tensor: Tensor) -> Floats:
     return tensor.detach().numpy()
 
 
-def pack_layer(layer: Any) -> Matrix:
-    """Of any module with a weight and a bias."""
-    return pack(as_array(layer.weight), as_array(layer.bias))
+def build_network(spec: object, **sizes: int) -> Any:
+    """`Foo` of foo.py here, for `FooSpec` of foo.py in `inference`."""
+    kind = type(spec)
+    module = import_module(f".{kind.__module__.rpartition('.')[2]}", __spec__.parent)
+    return getattr(module, kind.__name__.removesuffix("Spec"))(spec, **sizes)

@@ -1,46 +1,40 @@
 """The tagger of a traditional pipeline, which shares nothing with the parser."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..data.arrays import Floats, Ints, offsets
+from ..data.arrays import Ints, offsets
+from ..data.gold import Gold
+from ..data.predicted_tags import PredictedTags, learned_tags
 from ..data.words import Words
-from .base import Network, as_array
-from .labels import Columns, LabelLayer
-from .tagger import Tagger
+from ..inference.jackknife import SeparateTaggerSpec
+from .base import HeadNetwork, as_array, build_network
+from .labels import LabelLayer
 
 
 class _Member(nn.Module):
-    def __init__(self, encoder: Network, tagger: Tagger) -> None:
+    def __init__(self, spec: SeparateTaggerSpec) -> None:
         super().__init__()
-        self.encoder, self.tagger = encoder, tagger
+        self.encoder = build_network(spec.encoder)
+        self.tagger = build_network(spec.tagger, width=spec.encoder.width)
 
 
-class SeparateTagger(Network):
-    """A tagger on an encoder of its own, and a copy for each fold of the sentences.
+class SeparateTagger(HeadNetwork):
+    """A copy never learns from its fold of the sentences.
 
-    A copy never learns from its fold. It tags that fold for the parser's training,
-    so that the parser meets as many wrong tags as it will on new text.
+    It tags that fold for the parser's training, so that the parser meets as many
+    wrong tags as it will on new text.
     """
 
-    def __init__(
-        self,
-        encoder: Callable[[], Network],
-        tagger: Callable[[], Tagger],
-        *,
-        folds: int,
-        width: int,
-    ) -> None:
-        """`width` is that of the parser's vectors, which are of no use here."""
+    def __init__(self, spec: SeparateTaggerSpec, *, width: int) -> None:
         super().__init__()
-        if folds < 2:
-            raise ValueError(f"Jackknifing needs at least 2 folds, not {folds}.")
-        self.members = [_Member(encoder(), tagger()) for _ in range(folds + 1)]
+        self.members = [_Member(spec) for _ in range(spec.folds + 1)]
         self.copies = nn.ModuleList(self.members)
-        self.folds = folds
+        self.folds = spec.folds
 
     @property
     def main(self) -> _Member:
@@ -57,25 +51,30 @@ class SeparateTagger(Network):
             if len(places):
                 yield member, places, part
 
-    def observe(self, words: Words, tags: Columns) -> None:
+    def observe(self, gold: Gold) -> None:
         for member in self.members:
-            member.tagger.observe(words, tags)
-        for member, _, part in self._split(words, held_out=False):
+            member.tagger.observe(gold)
+        for member, _, part in self._split(gold.words, held_out=False):
             member.encoder.observe(part)
 
-    def forward(self, vectors: Tensor, words: Words, tags: Columns) -> Tensor:
-        """The loss, summed over words and copies."""
-        loss = torch.zeros(())
+    def forward(self, vectors: Tensor, gold: Gold) -> Tensor:
+        """Summed over the copies too."""
+        loss, tags = torch.zeros(()), gold.labels
         if any(any(tags[name]) for name in self.label_layers()):
-            for member, places, part in self._split(words, held_out=False):
+            for member, places, part in self._split(gold.words, held_out=False):
                 member.encoder.dropout_rate = self.dropout_rate
                 own = {name: [tags[name][i] for i in places.tolist()] for name in tags}
-                loss = loss + member.tagger(member.encoder(part), part, own)
+                fold = gold._replace(words=part, labels=own)
+                loss = loss + member.tagger(member.encoder(part), fold)
         return loss
 
-    def score_held_out(self, words: Words, column: str) -> Floats:
+    def pass_on(self, gold: Gold) -> Gold:
+        return gold._replace(predicted_tags=partial(self.tag_held_out, gold.words))
+
+    def tag_held_out(self, words: Words, column: str) -> PredictedTags:
         """Each word's scores, from the copy that has not learned its sentence."""
-        labels = self.label_layers()[column].labels
+        known = {name: layer.labels for name, layer in self.label_layers().items()}
+        labels = learned_tags(known, column)
         scores = np.empty((len(words.keys), len(labels)), np.float32)
         with torch.no_grad():
             for member, places, part in self._split(words, held_out=True):
@@ -84,17 +83,7 @@ class SeparateTagger(Network):
                 layer = member.tagger.columns[column]
                 layer.add(labels)
                 scores[places] = as_array(layer(hidden))[:, layer.find(labels)]
-        return scores
-
-    def freeze(self) -> Callable[..., dict[str, Floats]]:
-        encode, tag = (
-            self.main.encoder.freeze(),
-            self.main.tagger.freeze(),
-        )
-        return lambda vectors, words, *more: tag(encode(words), words, *more)
+        return PredictedTags(labels, scores)
 
     def label_layers(self) -> dict[str, LabelLayer]:
         return self.main.tagger.label_layers()
-
-    def count_parameters(self) -> int:
-        return sum(parameter.numel() for parameter in self.main.parameters())

@@ -1,16 +1,12 @@
 """Layers with a named row for each label, and the losses on them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..data.arrays import MISSING, Bools, Ints
+from ..data.arrays import MISSING, Bools, Ints, find_labels, number_labels
 from .base import Growing, initialize, resize
-
-# Each word's label by column: "pos", "tag", "morph" and "dep". Missing ones are "".
-Columns = Mapping[str, Sequence[str]]
 
 
 class LabelLayer(Growing):
@@ -43,12 +39,12 @@ class LabelLayer(Growing):
         return self.labels
 
     def restore(self, inventory: Sequence[str]) -> None:
-        self.rows = {label: row for row, label in enumerate(inventory)}
+        self.rows = number_labels(inventory)
         resize(self.weight, len(inventory))
         resize(self.bias, len(inventory))
 
     def find(self, labels: Sequence[str]) -> Ints:
-        return np.array([self.rows.get(label, MISSING) for label in labels], np.int64)
+        return find_labels(self.rows, labels)
 
     def forward(self, inputs: Tensor) -> Tensor:
         return nn.functional.linear(inputs, self.weight, self.bias)

@@ -1,18 +1,16 @@
 """Embeddings for the features of words, over a lexicon that can grow."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from itertools import chain, repeat
+from collections.abc import Iterable, Sequence
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..data.arrays import Floats, Ints, offsets
+from ..data.arrays import Ints, offsets
 from ..data.words import Words
-from .base import Growing, as_array, resize
+from ..inference.lexicon import Extract, FeatureRows
+from .base import Growing, resize
 
-_UNKNOWN = 0  # the row of every feature outside the lexicon; it stays zero
 # Bounds for training on an endless stream.
 _MAX_ROWS = 500_000
 _MAX_TRACKED = 2_000_000
@@ -29,7 +27,7 @@ class Lexicon(Growing):
 
     def __init__(
         self,
-        extract: Callable[[str], Sequence[str]],
+        extract: Extract,
         width: int,
         *,
         rarity: float = 1.0,
@@ -39,7 +37,7 @@ class Lexicon(Growing):
         super().__init__()
         self.extract, self.rarity, self.spread = extract, rarity, spread
         self.min_count = min_count
-        self.rows: dict[str, int] = {}
+        self.rows = FeatureRows()
         self.weight = nn.Parameter(torch.zeros(1, width))
         self.register_buffer("counts", torch.zeros(1))
         self._tally: Counter[str] = Counter()
@@ -76,20 +74,12 @@ class Lexicon(Growing):
         return list(self.rows)
 
     def restore(self, inventory: Sequence[str]) -> None:
-        self.rows = {feature: row for row, feature in enumerate(inventory, 1)}
+        self.rows = FeatureRows(inventory)
         resize(self.weight, len(inventory) + 1)
         resize(self.counts, len(inventory) + 1)
 
-    def find(self, features: Iterable[str]) -> Ints:
-        return np.fromiter(map(self.rows.get, features, repeat(_UNKNOWN)), np.int64)
-
-    def find_words(self, words: Words) -> Ints:
-        return self.find_texts(words.texts())
-
     def find_texts(self, texts: Iterable[str]) -> Ints:
-        """(words, features), where every word has as many features."""
-        features = list(map(self.extract, texts))
-        return self.find(chain.from_iterable(features)).reshape(len(features), -1)
+        return self.rows.find_texts(self.extract, texts)
 
     def forward(self, rows: Ints) -> Tensor:
         """(items, features) to (items, width): the sum of each item's embeddings."""
@@ -101,7 +91,3 @@ class Lexicon(Growing):
         return nn.functional.embedding_bag(
             indices, self.weight, per_sample_weights=kept.float(), mode="sum"
         )
-
-    def infer(self, rows: Ints) -> Floats:
-        """`forward` without torch."""
-        return as_array(self.weight)[rows].sum(axis=1)

@@ -1,50 +1,31 @@
 """The texts that the segmenter has met, from which its batches are drawn.
 
 A batch holds sentences of one length. From those alone it would never see a heading
-run into a long sentence. The pool is not saved.
+run into a long sentence. The buffer is not saved.
 """
-
-from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 import torch
 
-from ..data.arrays import Bools, Floats, Hashes, Ints
+from ..data.arrays import Bools, Hashes, Ints
+from ..data.gold import Boundaries
+from ..data.strings import StringTable
 from ..data.words import Words
 
 _MOST_WORDS = 1_000_000
 
 
-class Boundaries(NamedTuple):
-    """The segmenter's arguments in training."""
-
-    words: Words
-    gaps: Bools
-    starts: Ints
-
-
-class _Texts(dict[int, str]):
-    """Its own, as the batches may have different vocabularies."""
-
-    def many(self, keys: Hashes) -> list[str]:
-        return list(map(self.__getitem__, keys.tolist()))
-
-    def vectors(self, texts: Sequence[str], width: int) -> Floats:
-        return np.zeros((len(texts), width), np.float32)
-
-
-class TextPool:
+class ReplayBuffer:
     def __init__(self) -> None:
         self._texts: list[tuple[Hashes, Bools, Ints]] = []
         self._names: set[bytes] = set()
         self._size = 0
-        self._strings = _Texts()
+        self._strings = StringTable()
 
     def add(self, batch: Boundaries) -> None:
         if self._size > _MOST_WORDS:
             self._texts, self._names, self._size = [], set(), 0
-            self._strings = _Texts()
+            self._strings = StringTable()
         self._strings.update(
             zip(batch.words.keys.tolist(), batch.words.texts(), strict=True)
         )

@@ -4,10 +4,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..data.arrays import Floats, Ints
-from ..kernels.matmul import pack
-from ..kernels.templates import activate_all
-from .base import as_array, initialize
+from ..data.arrays import Ints
+from ..inference.templates import TemplateShape
+from .base import initialize
 
 
 class Templates(nn.Module):
@@ -17,11 +16,12 @@ class Templates(nn.Module):
     `special` learned rows, for places that hold no word.
     """
 
-    def __init__(self, *, width: int, templates: int, units: int, special: int) -> None:
+    def __init__(self, shape: TemplateShape) -> None:
         super().__init__()
-        self.weight = nn.Parameter(torch.empty(templates * units, width))
+        templates, units = shape.templates, shape.units
+        self.weight = nn.Parameter(torch.empty(templates * units, shape.width))
         initialize(self.weight, templates**-0.5)
-        self.special = nn.Parameter(torch.zeros(special, templates, units))
+        self.special = nn.Parameter(torch.zeros(shape.special, templates, units))
 
     def tabulate(self, vectors: Tensor) -> Tensor:
         """(words, width) to (special + words, templates, units)"""
@@ -57,38 +57,9 @@ class Templates(nn.Module):
 class TemplateLayer(Templates):
     """relu(bias + the sum of Templates)"""
 
-    def __init__(self, *, width: int, templates: int, units: int, special: int) -> None:
-        super().__init__(width=width, templates=templates, units=units, special=special)
-        self.bias = nn.Parameter(torch.zeros(units))
+    def __init__(self, shape: TemplateShape) -> None:
+        super().__init__(shape)
+        self.bias = nn.Parameter(torch.zeros(shape.units))
 
     def forward(self, table: Tensor, rows: Ints) -> Tensor:
         return torch.relu(super().forward(table, rows) + self.bias)
-
-
-class FrozenTemplates:
-    def __init__(self, layer: Templates) -> None:
-        self.matrix = pack(as_array(layer.weight))
-        self.special = as_array(layer.special).copy()
-
-    def tabulate(self, vectors: Floats) -> Floats:
-        special, templates, units = self.special.shape
-        table = np.zeros((special + len(vectors), len(self.matrix.bias)), np.float32)
-        self.matrix.add_to(table[special:], vectors)
-        table = table[:, : templates * units].reshape(-1, templates, units)
-        table[:special] = self.special
-        return np.ascontiguousarray(table)
-
-
-class FrozenTemplateLayer(FrozenTemplates):
-    def __init__(self, layer: TemplateLayer) -> None:
-        super().__init__(layer)
-        self.bias = as_array(layer.bias).copy()
-
-    def __call__(self, table: Floats, rows: Ints) -> Floats:
-        return activated(table, rows, self.bias)
-
-
-def activated(table: Floats, rows: Ints, bias: Floats) -> Floats:
-    hidden = np.empty((len(rows), len(bias)), np.float32)
-    activate_all(table, rows, bias, hidden)
-    return hidden

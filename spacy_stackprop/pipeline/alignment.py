@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.arrays import MISSING, Bools, Ints
-from ..data.batch import Tokens
+from ..data.batch import Batch
 
 
 class Spans(NamedTuple):
@@ -29,7 +29,7 @@ class Alignment(NamedTuple):
     gold: Spans
 
 
-def align(predicted: Tokens, gold: Tokens) -> Alignment:
+def align(predicted: Batch, gold: Batch) -> Alignment:
     if np.array_equal(predicted.word_keys, gold.word_keys) and (
         predicted.multiwords.keys() == gold.multiwords.keys()
     ):
@@ -37,12 +37,12 @@ def align(predicted: Tokens, gold: Tokens) -> Alignment:
         spans = _spans(gold, gold.is_word.astype(np.int64))
         return Alignment(words, words, spans, spans)
     sizes, gold_sizes = _sizes(predicted), _sizes(gold)
-    differs = _doc_totals(predicted, sizes) != _doc_totals(gold, gold_sizes)
+    differs = _text_totals(predicted, sizes) != _text_totals(gold, gold_sizes)
     if differs.any():
         number = int(differs.argmax())
         raise ValueError(
             "The two sides of an Example have different texts: "
-            f"{predicted.docs[number].text[:80]!r} and {gold.docs[number].text[:80]!r}."
+            f"{predicted.text(number)[:80]!r} and {gold.text(number)[:80]!r}."
         )
     spans, gold_spans = _spans(predicted, sizes), _spans(gold, gold_sizes)
     same = _match(_Side(predicted, spans), _Side(gold, gold_spans))
@@ -51,20 +51,20 @@ def align(predicted: Tokens, gold: Tokens) -> Alignment:
     return Alignment(same, within, spans, gold_spans)
 
 
-def _sizes(tokens: Tokens) -> Ints:
-    texts = tokens.strings.many(tokens["orth"])
+def _sizes(batch: Batch) -> Ints:
+    texts = batch.strings.many(batch.keys)
     return np.array([len("".join(text.split())) for text in texts], np.int64)
 
 
-def _doc_totals(tokens: Tokens, sizes: Ints) -> Ints:
-    totals = np.bincount(tokens.doc_numbers, sizes, minlength=len(tokens.docs))
+def _text_totals(batch: Batch, sizes: Ints) -> Ints:
+    totals = np.bincount(batch.text_numbers, sizes, minlength=len(batch.text_lengths))
     return totals.astype(np.int64)
 
 
-def _spans(tokens: Tokens, sizes: Ints) -> Spans:
-    ends = sizes.cumsum()[tokens.word_tokens]
-    spans = Spans(ends - sizes[tokens.word_tokens], ends, np.zeros(len(ends), bool))
-    for first, multiword in tokens.multiwords.items():
+def _spans(batch: Batch, sizes: Ints) -> Spans:
+    ends = sizes.cumsum()[batch.word_tokens]
+    spans = Spans(ends - sizes[batch.word_tokens], ends, np.zeros(len(ends), bool))
+    for first, multiword in batch.multiwords.items():
         words = slice(first, first + len(multiword.forms))
         spans.starts[words], spans.ends[words] = spans.starts[first], ends[words][-1]
         spans.in_multiword[words] = True
@@ -74,8 +74,8 @@ def _spans(tokens: Tokens, sizes: Ints) -> Spans:
 class _Side:
     """A cursor on one tokenisation's words."""
 
-    def __init__(self, tokens: Tokens, spans: Spans) -> None:
-        self.forms = tokens.strings.many(tokens.word_keys)
+    def __init__(self, batch: Batch, spans: Spans) -> None:
+        self.forms = batch.strings.many(batch.word_keys)
         self.starts, self.ends, self.in_multiword = (a.tolist() for a in spans)
         self.at = 0
 

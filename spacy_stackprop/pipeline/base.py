@@ -1,7 +1,6 @@
 """What the tagger and the parser components share."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,30 +13,31 @@ from spacy.util import minibatch
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
+from ..data.analysis import Analysis
 from ..data.arrays import Floats
-from ..inference.confidence import probabilities
-from ..inference.predicted_tags import find_guesses
-from ..layers import tok2vec as encoding
-from ..layers.shim import clip_gradients, shim_of
-from ..layers.stack import Analysis, analyse, label_layers, lemmatizer_of, parts_of
-from ..lemmas.lemmatizer import Lemmatizer
-from ..multiwords.subtokens import written
+from ..data.options import Options
+from ..extras import require_torch
+from ..inference.analyse import Networks, analyse
+from ..inference.head import labels_of
+from ..layers.shim import clip_whole_gradient, shim_of
+from ..layers.stack import heads_of, networks_of, parts_of
+from ..layers.tok2vec import observe
 from ..multiwords.tables import learn_multiwords
-from ..networks.parsing import Trees
-from ..networks.replay_buffer import Boundaries, TextPool
+from .docs.batch import to_batch, vocabs_of
 from .docs.extensions import register_extensions
-from .docs.writing import Writer
-from .gold import Gold, reference_batches
+from .docs.writing import intern_labels, write_analysis
+from .gold import Targets, written_references
+lazy from ..networks.replay_buffer import ReplayBuffer
 
 # `pipe` closes a batch at this many tokens, however few Docs that is.
 _BATCH_TOKENS = 8192
 _ONE = np.float32(1)
 
-Labels = dict[str, list[str]]
+type Labels = dict[str, list[str]]
 
 
 class StackPipe(TrainablePipe):
-    """A component around a tok2vec, a segmenter, and a tagger, a parser or both."""
+    """A component around a tok2vec, a segmenter and some heads."""
 
     # The column that `labels` and `add_label` refer to.
     main_column: str
@@ -48,25 +48,24 @@ class StackPipe(TrainablePipe):
         stack: Model,
         name: str,
         *,
-        overwrite: bool,
-        lemmas: bool,
+        options: Options,
         scorer: Callable[..., dict[str, Any]] | None,
-        **settings: bool,
     ) -> None:
         register_extensions()
         self.vocab = vocab
         self.model = self.stack = stack
         self.name = name
-        self.cfg = {"overwrite": overwrite, "lemmas": lemmas, **settings}
+        self.cfg = options._asdict()
         self.scorer = scorer
-        self._pool = TextPool()
+        self._buffer: ReplayBuffer | None = None
         self._declared: list[str] = []
-        self._writer: tuple[Vocab, Writer] | None = None
-        self._lemmatizer: Lemmatizer | None = None
+        # The vocabulary that has all the labels. It follows the Docs', since a
+        # sourced component keeps its own.
+        self._prepared: Vocab | None = None
 
     @property
     def label_data(self) -> Labels:
-        return {name: layer.labels for name, layer in label_layers(self.stack).items()}
+        return labels_of(heads_of(self.stack)) if self._is_initialized else {}
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -78,7 +77,8 @@ class StackPipe(TrainablePipe):
         if label in self.labels:
             return 0
         self._declared.append(label)
-        self._add_labels({self.main_column: [label]})
+        if self._is_initialized:
+            self._add_labels({self.main_column: [label]})
         return 1
 
     def initialize(
@@ -90,11 +90,10 @@ class StackPipe(TrainablePipe):
     ) -> None:
         """Start from random weights. `labels` is what `spacy init labels` wrote."""
         validate_get_examples(get_examples, f"{type(self).__name__}.initialize")
-        self._pool = TextPool()
-        references = map(written, reference_batches(get_examples()))
-        self.stack.attrs["multiwords"] = learn_multiwords(
-            chain.from_iterable(references)
-        )
+        require_torch()
+        self._buffer = None
+        tokens = written_references(get_examples())
+        self.stack.attrs["multiwords"] = learn_multiwords(tokens)
         for number, examples in enumerate(minibatch(get_examples(), size=2000)):
             if number == 0:
                 self.stack.initialize(
@@ -103,17 +102,18 @@ class StackPipe(TrainablePipe):
             self.observe(examples)
         self._add_labels(labels or {})
         self._add_labels({self.main_column: self._declared})
-        self._labels_changed()
 
     def observe(self, examples: Sequence[Example]) -> None:
         """Make room for new words and labels, as `update` does, and learn nothing."""
-        gold = self._gold(examples)
-        encoding.observe(parts_of(self.stack).tok2vec, gold.words)
-        for layer, targets in self._targets(gold):
-            shim_of(layer).observe(*targets)
-            if isinstance(targets, Boundaries):
-                self._pool.add(targets)
-        self._labels_changed()
+        targets = self._targets(examples)
+        tok2vec, segmenter, heads = parts_of(self.stack)
+        observe(tok2vec, targets.gold.words)
+        if boundaries := targets.boundaries():
+            shim_of(segmenter).network.observe(*boundaries)
+            self._replay_buffer.add(boundaries)
+        for layer in heads.values():
+            shim_of(layer).network.observe(targets.gold)
+        self._prepared = None
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
         for docs in _batches(stream, batch_size):
@@ -125,17 +125,14 @@ class StackPipe(TrainablePipe):
                 yield from docs
 
     def predict(self, docs: Iterable[Doc]) -> Analysis:
-        lemmatizer = self._lemmatizer if self.cfg["lemmas"] else None
-        return analyse(self.stack, list(docs), lemmatizer, self._is_doubting())
+        docs = list(docs)
+        return analyse(self._networks(docs), to_batch(docs), Options(**self.cfg))
 
     def set_annotations(self, docs: Iterable[Doc], scores: Analysis) -> None:
-        for vocab in {id(doc.vocab): doc.vocab for doc in docs}.values():
-            self._writer_for(vocab)
-        confidence = None
-        if scores.evidence is not None:
-            confidence = probabilities(scores.evidence, self.stack.attrs["calibration"])
-        if self._writer is not None:
-            self._writer[1](scores, confidence, overwrite=self.cfg["overwrite"])
+        for vocab in vocabs_of(docs := list(docs)):
+            if vocab is not self._prepared:
+                self._prepare(vocab)
+        write_analysis(docs, scores)
 
     def update(
         self,
@@ -145,20 +142,21 @@ class StackPipe(TrainablePipe):
         sgd: Optimizer | None = None,
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
+        require_torch()
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
         examples = list(examples)
         validate_examples(examples, f"{type(self).__name__}.update")
         set_dropout_rate(self.stack, drop)
-        losses[self.name] += self._learn(self._gold(examples))
-        self._labels_changed()
+        losses[self.name] += self._learn(self._targets(examples))
+        self._prepared = None
         if sgd:
             self.finish_update(sgd)
         return losses
 
     def finish_update(self, sgd: Optimizer) -> None:
         if max_norm := getattr(sgd, "max_norm", None):
-            clip_gradients(self.stack, max_norm)
+            clip_whole_gradient(self.stack, max_norm)
         self.stack.finish_update(sgd)
 
     def use_params(self, params: dict[Any, Any]) -> Iterator[None]:
@@ -171,8 +169,9 @@ class StackPipe(TrainablePipe):
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
         self.stack.from_bytes(bytes_data)
-        self._labels_changed()
-        self._writer_for(self.vocab)
+        self._prepared = None
+        if self._is_initialized:
+            self._prepare(self.vocab)
         return self
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
@@ -182,65 +181,67 @@ class StackPipe(TrainablePipe):
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         return self.from_bytes((Path(path) / "model").read_bytes())
 
-    def _is_doubting(self) -> bool:
-        return False
+    @property
+    def _is_initialized(self) -> bool:
+        return shim_of(parts_of(self.stack).segmenter).is_initialized
 
-    def _gold(self, examples: Sequence[Example]) -> Gold:
-        lemmas = self.cfg["lemmas"] and "lemma" in label_layers(self.stack)
-        return Gold(examples, self.stack, lemmas)
+    @property
+    def _replay_buffer(self) -> ReplayBuffer:
+        if self._buffer is None:
+            self._buffer = ReplayBuffer()
+        return self._buffer
 
-    def _learn(self, gold: Gold) -> float:
+    def _networks(self, docs: Sequence[Doc]) -> Networks:
+        return networks_of(self.stack, docs)
+
+    def _prepare(self, vocab: Vocab) -> None:
+        intern_labels(vocab, heads_of(self.stack))
+        self._prepared = vocab
+
+    def _targets(self, examples: Sequence[Example]) -> Targets:
+        lemmas = self.cfg["lemmas"] and "lemma" in self._label_layers()
+        return Targets(examples, self.stack.attrs["multiwords"], lemmas)
+
+    def _learn(self, targets: Targets) -> float:
         """Add one batch's gradients to the weights' own, and return its loss."""
         raise NotImplementedError
 
-    def _learn_heads(self, gold: Gold, vectors: Floats) -> tuple[float, Floats | None]:
+    def _learn_heads(
+        self, targets: Targets, vectors: Floats
+    ) -> tuple[float, Floats | None]:
         """Train all but the tok2vec. Returns the loss, and any gradient for it."""
-        total, d_vectors = 0.0, None
-        _, segmenter, tagger, parser = parts_of(self.stack)
-        for layer, targets in self._targets(gold):
-            if layer is not segmenter and gold.objective not in (None, layer.name):
-                continue
-            if layer is parser:
-                guesses = find_guesses(layer, tagger, gold.tokens, gold.words)
-                targets = (targets[0]._replace(guesses=guesses),)
-            inputs = (
-                self._pool.swap(targets)
-                if isinstance(targets, Boundaries)
-                else (vectors, *targets)
-            )
-            loss, backprop = layer.begin_update(inputs)
-            total += float(loss)
-            if (gradient := backprop(_ONE)) is not None:
-                d_vectors = gradient if d_vectors is None else d_vectors + gradient
+        total, d_vectors, gold = 0.0, None, targets.gold
+        _, segmenter, heads = parts_of(self.stack)
+        if boundaries := targets.boundaries():
+            total, _ = _descend(segmenter, self._replay_buffer.swap(boundaries))
+        for name, layer in heads.items():
+            if targets.objective in (None, name):
+                loss, gradient = _descend(layer, (vectors, gold))
+                total += loss
+                if gradient is not None:
+                    d_vectors = gradient if d_vectors is None else d_vectors + gradient
+            gold = shim_of(layer).network.pass_on(gold)
         return total, d_vectors
 
-    def _targets(self, gold: Gold) -> Iterator[tuple[Model, tuple[Any, ...]]]:
-        _, segmenter, tagger, parser = parts_of(self.stack)
-        if boundaries := gold.boundaries():
-            yield segmenter, boundaries
-        if tagger is not None:
-            yield tagger, (gold.words, gold.labels)
-        if parser is not None:
-            yield parser, (Trees(gold.words.lengths, gold.heads, gold.labels),)
+    def _label_layers(self) -> dict[str, Any]:
+        """The torch layer with each column's labels, in the last head that has one."""
+        networks = (
+            shim_of(head).network for head in parts_of(self.stack).heads.values()
+        )
+        return {
+            name: layer for n in networks for name, layer in n.label_layers().items()
+        }
 
     def _add_labels(self, labels: Labels) -> None:
-        for name, layer in label_layers(self.stack).items():
+        for name, layer in self._label_layers().items():
             layer.add(labels.get(name, ()))
-        for head in self.stack.layers[1:]:
-            shim_of(head).thaw()
-        self._labels_changed()
+        self._prepared = None
 
-    def _labels_changed(self) -> None:
-        self._writer = None
-        self._lemmatizer = lemmatizer_of(self.stack)
 
-    def _writer_for(self, vocab: Vocab) -> None:
-        """A sourced component keeps its own vocabulary, so this follows the Docs'."""
-        if self._writer is None or self._writer[0] is not vocab:
-            self._writer = vocab, self._new_writer(vocab)
-
-    def _new_writer(self, vocab: Vocab) -> Writer:
-        return Writer(vocab, self.label_data)
+def _descend(layer: Model, inputs: tuple[Any, ...]) -> tuple[float, Floats | None]:
+    """A layer's loss, and its gradient for any vectors."""
+    loss, backprop = layer.begin_update(inputs)
+    return float(loss), backprop(_ONE)
 
 
 def _batches(docs: Iterable[Doc], size: int) -> Iterator[Sequence[Doc]]:

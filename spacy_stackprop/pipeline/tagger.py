@@ -9,12 +9,14 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer
 
+from ..data.analysis import Analysis
 from ..data.arrays import Floats
-from ..data.batch import Tokens
-from ..layers.stack import Analysis
+from ..data.batch import Batch
+from ..inference.analyse import Networks
+from ..inference.head import VectorHead
 from ..layers.tok2vec import Backprop, encode_for_update, gather, scatter, split_by_doc
 from .base import StackPipe
-from .gold import Gold
+from .gold import Targets
 
 
 class _Inbox:
@@ -25,15 +27,15 @@ class _Inbox:
     """
 
     def __init__(self) -> None:
-        self._batch: tuple[Model, Tokens, Backprop] | None = None
+        self._open: tuple[Model, Batch, Backprop] | None = None
         self._gradient: Floats | None = None
 
-    def open(self, model: Model, tokens: Tokens, backprop: Backprop) -> None:
-        self._batch = model, tokens, backprop
+    def open(self, model: Model, batch: Batch, backprop: Backprop) -> None:
+        self._open = model, batch, backprop
 
     def close(self) -> None:
         self.flush()
-        self._batch = None
+        self._open = None
 
     def add(self, gradient: Floats) -> None:
         self._gradient = (
@@ -41,14 +43,14 @@ class _Inbox:
         )
 
     def flush(self) -> None:
-        if self._batch is not None and self._gradient is not None:
-            self._batch[2](self._gradient)
+        if self._open is not None and self._gradient is not None:
+            self._open[2](self._gradient)
         self._gradient = None
 
     def __call__(self, d_outputs: Sequence[Any]) -> list[Any]:
-        if self._batch is not None:
-            model, tokens, _ = self._batch
-            self.add(gather(model, tokens, d_outputs))
+        if self._open is not None:
+            model, batch, _ = self._open
+            self.add(gather(model, batch, d_outputs))
         return []
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -68,10 +70,10 @@ class StackpropTagger(StackPipe, Tok2Vec):
         self._inbox = _Inbox()
 
     def set_annotations(self, docs: Iterable[Doc], scores: Analysis) -> None:
-        super().set_annotations(docs, scores)
-        assert scores.tensor is not None
-        tensors = split_by_doc(self.model, scores.tokens, scores.tensor)
-        for doc, tensor in zip(scores.tokens.docs, tensors, strict=True):
+        super().set_annotations(docs := list(docs), scores)
+        assert scores.vectors is not None
+        tensors = split_by_doc(self.model, scores.batch, scores.vectors)
+        for doc, tensor in zip(docs, tensors, strict=True):
             doc.tensor = tensor
 
     def finish_update(self, sgd: Optimizer) -> None:
@@ -79,18 +81,26 @@ class StackpropTagger(StackPipe, Tok2Vec):
         self._inbox.flush()
         super().finish_update(sgd)
 
-    def _learn(self, gold: Gold) -> float:
+    def _networks(self, docs: Sequence[Doc]) -> Networks:
+        networks, vectors = (
+            super()._networks(docs),
+            VectorHead(self.model.get_dim("nO")),
+        )
+        return networks._replace(heads=[*networks.heads, vectors])
+
+    def _learn(self, targets: Targets) -> float:
         self._inbox.close()
+        docs, batch, words = targets.docs, targets.batch, targets.gold.words
         loss, vectors = 0.0, np.zeros((0, self.model.get_dim("nO")), np.float32)
-        if len(gold.words.keys):
-            vectors, backprop = encode_for_update(self.model, gold.tokens, gold.words)
-            loss, d_vectors = self._learn_heads(gold, vectors)
-            self._inbox.open(self.model, gold.tokens, backprop)
+        if len(words.keys):
+            vectors, backprop = encode_for_update(self.model, docs, batch, words)
+            loss, d_vectors = self._learn_heads(targets, vectors)
+            self._inbox.open(self.model, batch, backprop)
             if d_vectors is not None:
                 self._inbox.add(d_vectors)
         if self.listeners:
-            batch_id = Tok2VecListener.get_batch_id(gold.tokens.docs)
-            outputs = scatter(self.model, gold.tokens, vectors)
+            batch_id = Tok2VecListener.get_batch_id(docs)
+            outputs = scatter(self.model, batch, vectors)
             for listener in self.listeners:
                 listener.receive(batch_id, outputs, self._inbox)
         return loss

@@ -12,14 +12,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.arrays import Hashes, Ints
-from ..data.spelling import lower, plain
+from ..data.spelling import LINE_BREAKS, lower, plain
 from ..kernels.compilation import kernel
 
 # An edge is a blank line or an end of the text. A mark is part of the unit before it.
 EDGE, SPACE, MARK, OTHER, DIGIT, CASELESS, SMALL, CAPITAL = range(1, 9)
 # Edge units before and after a text, so that a window never leaves the arrays.
 MARGIN = 4
-LINE_BREAKS = "\n\r\x85\u2028\u2029"
 _JOINER = 0x200D
 
 # By code point, filled in as characters are met. A space's code counts line breaks.

@@ -1,15 +1,12 @@
 """The batchers that configs name."""
 
 import random
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from spacy.training import Example
 
 from ..pipeline.gold import OBJECTIVE
-
-Batcher = Callable[[Iterable[Example]], Iterable[list[Example]]]
 
 # How many Examples are sorted together. It bounds memory on a stream.
 _POOL = 20_000
@@ -26,10 +23,6 @@ def batch_by_length(examples: Iterable[Example], size: int) -> Iterator[list[Exa
         yield from batches
 
 
-def create_batcher(size: int) -> Batcher:
-    return partial(batch_by_length, size=size)
-
-
 def _fill(examples: Iterable[Example], size: int) -> list[list[Example]]:
     batches: list[list[Example]] = []
     words = 0
@@ -42,26 +35,23 @@ def _fill(examples: Iterable[Example], size: int) -> list[list[Example]]:
     return batches
 
 
-def create_alternating_batcher(
-    size: int, pretrain_epochs: int, tagger_epochs: int, parser_epochs: int
-) -> Batcher:
+def alternate_objectives(
+    examples: Iterable[Example], size: int, epochs: tuple[int, int, int]
+) -> Iterator[list[Example]]:
     """The whole schedule of Zhang and Weiss 2016, 3.1, in one of spaCy's epochs.
 
     TAGGER batches come first, then more of them shuffled among PARSER batches. Each
     kind is drawn from the Examples that have its annotation.
     """
-
-    def batches(examples: Iterable[Example]) -> Iterator[list[Example]]:
-        examples = list(examples)
-        tagged = _marked(examples, "tagger", ("POS", "TAG", "MORPH"))
-        yield from _epochs(tagged, pretrain_epochs, size)
-        tagging = _epochs(tagged, tagger_epochs, size)
-        parsing = _epochs(_marked(examples, "parser", ("DEP",)), parser_epochs, size)
-        turns = [iter(tagging)] * len(tagging) + [iter(parsing)] * len(parsing)
-        random.shuffle(turns)
-        yield from map(next, turns)
-
-    return batches
+    pretrain_epochs, tagger_epochs, parser_epochs = epochs
+    examples = list(examples)
+    tagged = _marked(examples, "tagger", ("POS", "TAG", "MORPH"))
+    yield from _epochs(tagged, pretrain_epochs, size)
+    tagging = _epochs(tagged, tagger_epochs, size)
+    parsing = _epochs(_marked(examples, "parser", ("DEP",)), parser_epochs, size)
+    turns = [iter(tagging)] * len(tagging) + [iter(parsing)] * len(parsing)
+    random.shuffle(turns)
+    yield from map(next, turns)
 
 
 def _marked(

@@ -6,20 +6,25 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file, save_file
 from spacy.language import Language
 from thinc.api import Ops, Optimizer, to_numpy
+lazy import torch
 
+from ..layers.shim import NetworkShim
 from ..pipeline.base import whole_models
-from ..storage.files import replacing
+
+CHECKPOINT = "checkpoint.safetensors"
 
 
 @dataclass
 class Progress:
-    config: str  # the settings that were asked for, with no paths
-    digest: str  # of the corpus
+    config: str  # the settings that were asked for
+    digest: str  # of the corpus, and of any model-labelled text
+    # Version 0.2.0 kept neither the language nor the digest of the files that are read.
+    lang: str = ""
+    files: str = ""
     step: int = 0
     best_step: int = 0
     best_score: float = -1.0
@@ -31,8 +36,10 @@ def read_progress(path: Path) -> Progress:
     try:
         with safe_open(path, "np") as file:
             return Progress(**json.loads(file.metadata()["progress"]))
-    except SafetensorError as error:
-        raise ValueError(f"The checkpoint {path} is damaged: {error}") from None
+    except SafetensorError, KeyError, TypeError:
+        raise ValueError(
+            f"{path} is damaged, or is not a checkpoint of ours. Move it away."
+        ) from None
 
 
 def save(path: Path, nlp: Language, optimizer: Optimizer, progress: Progress) -> None:
@@ -44,8 +51,10 @@ def save(path: Path, nlp: Language, optimizer: Optimizer, progress: Progress) ->
         for key, value in table.items():
             array = value if np.isscalar(value) else to_numpy(value)
             arrays[f"{name}/{places[key]}"] = np.asarray(array, order="C")
-    with replacing(path) as new:
-        save_file(arrays, new, {"progress": json.dumps(asdict(progress))})
+    try:
+        save_file(arrays, path, {"progress": json.dumps(asdict(progress))})
+    except SafetensorError as error:
+        raise OSError(f"The checkpoint could not be written: {error}") from None
 
 
 def restore(path: Path, nlp: Language, optimizer: Optimizer) -> None:
@@ -68,8 +77,10 @@ def _homes(nlp: Language) -> dict[tuple[int, str], Ops]:
         for node in model.walk():
             names = [(node.id, name) for name in node.param_names]
             for shim in node.shims:
-                prefix = getattr(shim, "name", "")
-                names += [(shim.id, n) for n, _ in shim._model.named_parameters(prefix)]
+                if isinstance(shim, NetworkShim):
+                    names += [key for key, _ in shim.learner.keyed_parameters()]
+                else:
+                    names += [(shim.id, n) for n, _ in shim._model.named_parameters()]
             homes |= dict.fromkeys(names, node.ops)
     return homes
 

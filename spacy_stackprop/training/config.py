@@ -1,5 +1,6 @@
 """The training configs that ship with the package, and their variants."""
 
+import math
 from collections.abc import Mapping
 from fnmatch import fnmatch
 from pathlib import Path
@@ -10,11 +11,39 @@ from spacy import util
 from spacy.language import DEFAULT_CONFIG_PATH
 from thinc.api import Config
 
-_PACKAGE = Path(__file__).parent.parent
+from ..storage.digests import PACKAGE
+
 # A wheel has them inside the package; a checkout has them beside it.
-CONFIGS = _PACKAGE / "configs"
+CONFIGS = PACKAGE / "configs"
 if not CONFIGS.is_dir():
-    CONFIGS = _PACKAGE.parent / "configs"
+    CONFIGS = PACKAGE.parent / "configs"
+_RANGES = {
+    "training.eval_frequency": (1, math.inf),
+    "training.accumulate_gradient": (1, math.inf),
+    "training.dropout": (0, 0.99),
+    "training.batcher.size": (1, math.inf),
+    "training.batcher.*_epochs": (0, math.inf),
+    "training.optimizer.*decay_steps": (1, math.inf),
+    "training.optimizer.*rate": (0, math.inf),
+    "training.optimizer.beta?": (0, 0.999_999),
+    "components.*.width": (1, math.inf),
+    "components.*.pretrained_width": (0, math.inf),
+    **{
+        f"components.*.{name}_width": (1, math.inf)
+        for name in (
+            "embed",
+            "word",
+            "token",
+            "tag",
+            "label",
+            "parser.hidden",
+            "segmenter.hidden",
+        )
+    },
+    "components.*.window": (0, math.inf),
+    "nlp.batch_size": (1, math.inf),
+    "system.seed": (0, 2**32 - 1),
+}
 
 
 def load_config(name: str, overrides: Mapping[str, Any] | None = None) -> Config:
@@ -69,6 +98,18 @@ def _refuse_unknown(overrides: Mapping[str, Any]) -> None:
     """spaCy checks the arguments of functions, but passes over other misspellings."""
     known = util.load_config(DEFAULT_CONFIG_PATH)
     for key in overrides:
-        section, name, *_ = key.split(".")
+        section, name, *_ = *key.split("."), ""
+        if not name:
+            raise ValueError(f"There is no setting {key}. One is named as section.key.")
         if section in ("nlp", "system", "training") and name not in known[section]:
             raise ValueError(f"There is no setting {key}.")
+
+
+def check_settings(config: Config) -> None:
+    """spaCy checks their types, and these values would fail later, with no cause."""
+    for key, value in util.dict_to_dot(config.interpolate()).items():
+        for pattern, (least, most) in _RANGES.items():
+            is_number = isinstance(value, int | float)
+            if is_number and fnmatch(key, pattern) and not least <= value <= most:
+                bound = f"at least {least}" if value < least else f"at most {most}"
+                raise ValueError(f"{key} must be {bound}, not {value}.")

@@ -1,25 +1,25 @@
-"""`stackprop distill`: a student learns from a teacher's parses and from a treebank."""
+"""A student learns from a teacher's parses and from a treebank."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 from spacy.language import Language
 from thinc.api import Config
 
-from ..bulk import paths
 from ..bulk.jobs import Job, forget_pipeline, pinned
+from ..bulk.paths import find_files
 from ..bulk.progress import progress_bar
 from ..formats.conllx import read_any
 from ..pipeline.base import StackPipe
+from ..storage.digests import text_digest
 from ..treebank.folder import Treebank
 from .config import apply_variant
+from .course import Course
 from .labelling import label
-from .loop import Run
-from .runs import Course
+from .loop import Loop
 from .shards import Mixture, read_shard
 
 # The treebank's share of the words that the student trains on.
@@ -34,54 +34,73 @@ _WITH_MUCH_TEXT = {
 }
 
 
-@dataclass
-class Distillation(Course):
+@dataclass(frozen=True, kw_only=True)
+class Teaching:
     teacher: Job
     text: Path
-    out: Path
-    labels: Path
-    exclude: Sequence[Path]
-    credits: Path | None
-    most_words: int | None
-    passes: float
-    processes: int
+    # The folder for the teacher's parses, if it is not in the run's.
+    labels: Path | None = None
+    # More treebanks whose sentences are kept out of the text.
+    exclude: Sequence[Path] = ()
+    credits: Path | None = None
+    most_words: int | None = None
+    passes: float = 6
+    processes: int = 1
 
-    def prepare(self, corpus: Path) -> str:
-        sources = list(paths.find_files([self.text], self.out, self.labels))
-        files = [corpus / "dev.conllu", corpus / "test.conllu"]
+
+class Distillation(Course):
+    def __init__(self, treebank: Path, teaching: Teaching) -> None:
+        super().__init__(treebank)
+        teaching.teacher.check(teaching.processes)
+        self.teaching = teaching
+        # Each one's words.
+        self.shards: dict[Path, int] = {}
+
+    @property
+    def words(self) -> int:
+        return sum(self.shards.values())
+
+    @property
+    def digest(self) -> str:
+        names = [shard.name for shard in self.shards]
+        return super().digest + text_digest(f"{self.teaching.passes} {names}")
+
+    def prepare(self, out: Path, lang: str | None) -> None:
+        teaching, labels = self.teaching, self.teaching.labels or out / "labels"
+        sources = list(find_files([teaching.text], out, labels))
+        super().prepare(out, lang)
+        files = [self.corpus / "dev.conllu", self.corpus / "test.conllu"]
         files += [
-            file for path in self.exclude for file in Treebank.open(path).data_files
+            f for path in teaching.exclude for f in Treebank.open(path).data_files
         ]
         forget_pipeline()
         self.shards = label(
-            pinned(self.teacher),
+            pinned(teaching.teacher),
             sources,
-            self.labels,
+            labels,
             chain.from_iterable(map(read_any, files)),
-            self.most_words,
-            self.processes,
+            teaching.most_words,
+            teaching.processes,
         )
         forget_pipeline()
-        self.words = sum(self.shards.values())
         if not self.words:
             raise ValueError("The text has no sentences to learn from.")
-        return paths.digest_of(f"{self.passes} {[shard.name for shard in self.shards]}")
 
-    def adjust(self, config: Config, description: dict[str, Any]) -> None:
+    def adjust(self, config: Config) -> None:
         if self.words >= _MUCH_TEXT:
             apply_variant(_WITH_MUCH_TEXT, config)
         # The lexicon, and so the model's size, stays about the same.
         apply_variant({"*.min_count": max(self.words // 500_000, 2)}, config)
-        training, gold = config["training"], description["words"]["train"]
+        training, gold = config["training"], self.description["words"]["train"]
         # With little text, as long as on the treebank alone.
         usual = max(training["max_epochs"], 0) * gold / training["batcher"]["size"]
         usual = min(usual, training["max_steps"]) * (self.words < _MUCH_TEXT)
-        words = self.passes * self.words / (1 - _GOLD_SHARE)
+        words = self.teaching.passes * self.words / (1 - _GOLD_SHARE)
         training["max_steps"] = math.ceil(
             max(words / training["batcher"]["size"], usual)
         )
 
-    def start(self, nlp: Language, out: Path, documents: list[Path]) -> Run:
+    def start(self, nlp: Language) -> Loop:
         pipes = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, StackPipe)]
         with progress_bar("Reading", self.words, "word") as bar:
             for shard, words in self.shards.items():
@@ -89,14 +108,15 @@ class Distillation(Course):
                 for pipe in pipes:
                     pipe.observe(examples)
                 bar.update(words)
-        note = f"Also trained on {self.words:,} model-labelled words."
-        nlp.meta["notes"] = f"{nlp.meta['notes']} {note}".strip()
         # Streamed. It is set only now, as spaCy would initialise on 100 sentences.
         nlp.config["training"]["max_epochs"] = -1
-        run = Run(nlp, out, [*documents, *filter(None, [self.credits])])
-        gold = list(run.corpus(nlp))
+        loop = super().start(nlp)
+        loop.documents += filter(None, [self.teaching.credits])
+        note = f"Also trained on {self.words:,} model-labelled words."
+        nlp.meta["notes"] = f"{nlp.meta['notes']} {note}".strip()
+        gold = list(loop.corpus(nlp))
         # With little text, the treebank keeps its natural share.
         size = sum(map(len, gold))
         share = max(_GOLD_SHARE, size / (size + self.words))
-        run.corpus = Mixture(gold, list(self.shards), share)
-        return run
+        loop.corpus = Mixture(gold, list(self.shards), share)
+        return loop

@@ -1,5 +1,6 @@
 """A teacher labels text, shard by shard, so that it can go on after a stop."""
 
+import logging
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -8,20 +9,23 @@ import srsly
 from spacy.vocab import Vocab
 
 from ..bulk.jobs import Job, in_batches, pipeline, records_of
-from ..bulk.outputs import parsed_sentences
-from ..bulk.paths import digest_of
+from ..bulk.parsing import parsed_sentences
 from ..bulk.processes import batch_map
 from ..bulk.progress import progress_bar
 from ..formats.conllu import Sentence
 from ..formats.inputs import Record
 from ..pipeline.docs.gold_words import gold_doc
-from ..storage.files import remove_unfinished, replacing
+from ..pipeline.models import locate
+from ..storage.digests import files_digest, text_digest
+from ..storage.files import replacing
 from ..treebank.convert import new_docbin
 from .shards import fingerprints
 
 _SHARD_WORDS = 20_000
 # Longer sentences are mostly lists, or several that were run together.
 _LONGEST = 120
+
+_log = logging.getLogger(__name__)
 
 
 def label(
@@ -34,11 +38,12 @@ def label(
 ) -> dict[Path, int]:
     """Each shard and its words. Sentences that are among `held_out` are dropped."""
     banned = {mark for sentence in held_out for mark in fingerprints(sentence)}
-    settings = repr((job.digest, sorted(banned)))
+    settings = repr((files_digest([locate(job.model)]), sorted(banned)))
     shards: dict[Path, int] = {}
     with progress_bar("Labelling", most_words, "word") as bar:
         batches = _batches(job, sources)
-        work = partial(_make_shard, job, folder, digest_of(settings), banned)
+        pipeline(job)  # for the processes that fork
+        work = partial(_make_shard, job, folder, text_digest(settings), banned)
         with batch_map(processes) as spread:
             dropped = 0
             for shard, words, left_out in spread(work, batches):
@@ -46,8 +51,7 @@ def label(
                 bar.update(words)
                 if most_words and sum(shards.values()) >= most_words:
                     break
-    remove_unfinished(folder)
-    print(
+    _log.info(
         f"The teacher labelled {sum(shards.values()):,} words. {dropped:,} sentences "
         "were dropped for being in a dev or test set."
     )
@@ -63,12 +67,11 @@ def _make_shard(
     job: Job, folder: Path, settings: str, banned: set[str], records: list[Record]
 ) -> tuple[Path, int, int]:
     """It is named after all that it depends on, so one that exists is right."""
-    shard = folder / f"{digest_of(repr((settings, records)))}.spacy"
+    shard = folder / f"{text_digest(repr((settings, records)))}.spacy"
     counts = shard.with_suffix(".json")
     if not (counts.exists() and shard.exists()):
         nlp, vocab, kept, dropped = pipeline(job), Vocab(), new_docbin(), 0
-        docs = list(nlp.pipe(record.to_doc(nlp) for record in records))
-        for sentence in parsed_sentences(records, docs):
+        for sentence in parsed_sentences(nlp, records):
             sentence.lines = [0] * len(sentence.words)
             if fingerprints(sentence) & banned:
                 dropped += 1

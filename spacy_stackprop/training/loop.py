@@ -1,10 +1,13 @@
-"""The training loop: spaCy's own steps, with a progress bar and checkpoints."""
+"""The training loop: spaCy's own steps and loggers, with checkpoints."""
 
 import random
 import shutil
-from collections.abc import Iterable
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import srsly
 from spacy.language import Language
@@ -14,21 +17,21 @@ from spacy.util import registry, resolve_dot_names
 from tqdm import tqdm
 
 from ..bulk.progress import progress_bar
-from ..evaluation.gold_words import as_percentages, summarise
+from ..evaluation.gold_words import as_percentages
+from ..pipeline.models import BEST
 from ..pipeline.parser import StackpropParser
-from ..storage.files import replacing
+from ..storage.folders import OutputFolder
 from . import checkpoint
-from .checkpoint import Progress
+from .checkpoint import CHECKPOINT, Progress
 
-BEST = "model-best"
-CHECKPOINT = "checkpoint.safetensors"
+type Info = dict[str, Any]
 
 
-class Run:
-    """One training run of an initialised pipeline."""
+class Loop:
+    """Trains an initialised pipeline. The `documents` are kept with its model."""
 
-    def __init__(self, nlp: Language, out: Path, documents: Iterable[Path]) -> None:
-        self.nlp, self.out, self.documents = nlp, out, list(documents)
+    def __init__(self, nlp: Language, documents: Iterable[Path]) -> None:
+        self.nlp, self.documents = nlp, list(documents)
         self._resolve_settings()
         names = [self.settings["train_corpus"], self.settings["dev_corpus"]]
         self.corpus, self.dev = resolve_dot_names(nlp.config.interpolate(), names)
@@ -56,10 +59,43 @@ class Run:
             raise ValueError("Set training.max_steps or training.max_epochs above 0.")
         return min(limits)
 
-    def train(self, progress: Progress) -> None:
+    def train(self, folder: OutputFolder, progress: Progress) -> None:
         settings, start = self.settings, progress.step
         if start:
-            checkpoint.restore(self.out / CHECKPOINT, self.nlp, self.optimizer)
+            checkpoint.restore(folder.path / CHECKPOINT, self.nlp, self.optimizer)
+        scores: list[tuple[float, int]] = []
+        bar = progress_bar("Training", self.steps, "step", initial=start)
+        with self._logger() as log, bar:
+            for progress.step, info in enumerate(self._steps(start), start + 1):
+                bar.update()
+                is_due = progress.step % settings["eval_frequency"] == 0
+                if not is_due and progress.step < self.steps:
+                    log(None)
+                    continue
+                info |= self._assess(folder, progress)
+                with folder.replacing(CHECKPOINT) as new:
+                    checkpoint.save(new, self.nlp, self.optimizer, progress)
+                scores.append((info["score"], progress.step))
+                with tqdm.external_write_mode():
+                    log(
+                        info
+                        | {"losses": dict(info["losses"]), "checkpoints": scores[:]}
+                    )
+                info["losses"].clear()
+                if 0 < settings["patience"] <= progress.step - progress.best_step:
+                    break
+
+    @contextmanager
+    def _logger(self) -> Iterator[Callable[[Info | None], None]]:
+        with self.nlp.select_pipes(disable=self.settings["frozen_components"]):
+            log, finalize = self.settings["logger"](self.nlp, sys.stdout, sys.stderr)
+        try:
+            yield log
+        finally:
+            finalize()
+
+    def _steps(self, start: int) -> Iterator[Info]:
+        settings = self.settings
         for _ in range(start):
             self.optimizer.step_schedules()
         # The same seed gives the same batches, of which the first are done.
@@ -82,25 +118,9 @@ class Run:
             annotating_components=settings["annotating_components"],
             before_update=settings["before_update"],
         )
-        bar = progress_bar(
-            "Training", self.steps, "step", iterable=steps, initial=start
-        )
-        with bar:
-            for progress.step, _ in enumerate(bar, start + 1):
-                if (
-                    progress.step % settings["eval_frequency"]
-                    and progress.step < self.steps
-                ):
-                    continue
-                self._assess(progress)
-                checkpoint.save(
-                    self.out / CHECKPOINT, self.nlp, self.optimizer, progress
-                )
-                if 0 < settings["patience"] <= progress.step - progress.best_step:
-                    break
-        (self.out / CHECKPOINT).unlink(missing_ok=True)
+        return (info for _, info, _ in steps)
 
-    def _assess(self, progress: Progress) -> None:
+    def _assess(self, folder: OutputFolder, progress: Progress) -> Info:
         """Score the averaged weights on dev, and keep them if they are the best yet."""
         with self.nlp.use_params(self.optimizer.averages):
             score, scores = self.evaluate()
@@ -116,15 +136,23 @@ class Run:
                     for key, value in scores.items()
                     if weights.get(key) is not None
                 }
-                self._save_best()
+                self._save_best(folder)
             else:
-                self._extend_curve(progress)
-        tqdm.write(f"step {progress.step:>6}  dev {summarise(percentages)}")
+                self._extend_curve(folder, progress)
+        return {
+            "step": progress.step,
+            "score": score,
+            "other_scores": scores,
+            "output_path": str(folder.path / BEST),
+        }
 
-    def _extend_curve(self, progress: Progress) -> None:
-        meta = srsly.read_json(path := self.out / BEST / "meta.json")
-        with replacing(path) as new:
-            srsly.write_json(new, meta | {"learning_curve": progress.curve})
+    def _extend_curve(self, folder: OutputFolder, progress: Progress) -> None:
+        meta = srsly.read_json(folder.path / BEST / "meta.json")
+        with folder.replacing(BEST, amend=True) as new:
+            new.mkdir()
+            srsly.write_json(
+                new / "meta.json", meta | {"learning_curve": progress.curve}
+            )
 
     def _calibrate(self) -> None:
         for place, (_, pipe) in enumerate(self.nlp.pipeline):
@@ -136,10 +164,10 @@ class Run:
                     map(Example, docs, (e.reference for e in examples), strict=True)
                 )
 
-    def _save_best(self) -> None:
+    def _save_best(self, folder: OutputFolder) -> None:
         self._calibrate()
         prepare = loop.create_before_to_disk_callback(self.settings["before_to_disk"])
-        with replacing(self.out / BEST) as new:
+        with folder.replacing(BEST) as new:
             prepare(self.nlp).to_disk(new)
             for document in self.documents:
                 shutil.copy(document, new)

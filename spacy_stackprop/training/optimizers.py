@@ -1,6 +1,5 @@
 """Adam and momentum SGD for Thinc, in torch's steps, which are much faster."""
 
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +8,7 @@ from thinc.api import Optimizer
 from torch import Tensor
 from torch.optim.adam import adam
 
-Key = tuple[int, str]
+type Key = tuple[int, str]
 
 
 class TorchOptimizer(Optimizer):
@@ -67,29 +66,7 @@ class Adam(TorchOptimizer):
         )
 
 
-def create_adam(
-    learn_rate: float | Iterable[float],
-    *,
-    beta1: float,
-    beta2: float,
-    L2: float,
-    max_norm: float,
-    use_averages: bool,
-) -> Optimizer:
-    """Unlike Thinc's, it clips the gradient as a whole and not tensor by tensor."""
-    optimizer = Adam(
-        learn_rate,  # type: ignore[arg-type]
-        beta1=beta1,
-        beta2=beta2,
-        L2=L2,
-        L2_is_weight_decay=False,
-        use_averages=use_averages,
-    )
-    optimizer.max_norm = max_norm
-    return optimizer
-
-
-class _Pace(NamedTuple):
+class Pace(NamedTuple):
     learn_rate: float
     momentum: float
     decay_steps: int
@@ -102,7 +79,7 @@ class AveragedSGD(TorchOptimizer):
     Each rate falls by 4% in `decay_steps` steps of its own network.
     """
 
-    def __init__(self, tagger: _Pace, parser: _Pace) -> None:
+    def __init__(self, tagger: Pace, parser: Pace) -> None:
         super().__init__(tagger.learn_rate, use_averages=True)
         self.paces = tagger, parser
 
@@ -121,42 +98,3 @@ class AveragedSGD(TorchOptimizer):
 
 def _in_parser(key: Key) -> bool:
     return key[1].startswith("parser.")
-
-
-def create_averaged_sgd(
-    *,
-    tagger_rate: float,
-    tagger_momentum: float,
-    tagger_decay_steps: int,
-    parser_rate: float,
-    parser_momentum: float,
-    parser_decay_steps: int,
-) -> Optimizer:
-    """The rates are for a loss that is summed over a batch, not averaged."""
-    return AveragedSGD(
-        _Pace(tagger_rate, tagger_momentum, tagger_decay_steps),
-        _Pace(parser_rate, parser_momentum, parser_decay_steps),
-    )
-
-
-class LinearDecay:
-    """Up to `rate`, then down to a twentieth of it, so that learning never stops.
-
-    It is not a generator, which would keep a pipeline from being pickled.
-    """
-
-    def __init__(self, rate: float, warmup_steps: int, total_steps: int) -> None:
-        self.rate, self.step = rate, 0
-        self.warmup_steps, self.total_steps = max(warmup_steps, 1), max(total_steps, 1)
-
-    def __iter__(self) -> LinearDecay:
-        return self
-
-    def __next__(self) -> float:
-        self.step += 1
-        decayed = max(1 - self.step / self.total_steps, 0.05)
-        return self.rate * min(self.step / self.warmup_steps, decayed)
-
-
-def linear_decay(rate: float, warmup_steps: int, total_steps: int) -> Iterable[float]:
-    return LinearDecay(rate, warmup_steps, total_steps)

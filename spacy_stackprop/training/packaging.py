@@ -1,39 +1,45 @@
-"""Making a trained pipeline ready to ship: a smaller copy, and a wheel."""
+"""A trained pipeline as an installable wheel."""
 
+import logging
 import shutil
 import subprocess
 import sys
 import tempfile
-from importlib.metadata import requires
-from importlib.metadata import version as installed_version
+from contextlib import suppress
+from importlib.metadata import metadata
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile, ZipFile
 
-import spacy
 import srsly
-from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 from packaging.version import Version
 from spacy.cli.package import package
 from spacy.util import load_config
 
 from ..evaluation.gold_words import METRICS, as_percentages, summarise
-from ..layers.shim import shims_in
-from ..pipeline import models
-from ..pipeline.base import StackPipe, whole_models
-from ..storage.files import replacing, replacing_folder
+from ..extras import DISTRIBUTION, require
+from ..pipeline.models import model_digest
+from ..storage.digests import files_digest, text_digest
+from ..storage.folders import OWN_PREFIX, claim
 
-_DISTRIBUTION = "spacy-stackprop"
 _SAMPLE = "UD_English-Sample"
+
+
+_log = logging.getLogger(__name__)
 
 
 def build_wheel(
     model: Path,
     out: Path,
     *,
-    scores_path: Path | None,
-    name: str | None,
-    version: str | None,
-) -> None:
+    scores_path: Path | None = None,
+    name: str | None = None,
+    version: str | None = None,
+    overwrite: bool = False,
+) -> Path:
+    """A wheel with the same name and version is replaced only with `overwrite`."""
+    require("build", "Packaging")
     if not (model / "meta.json").is_file():
         raise ValueError(f"{model} is not a pipeline's folder, such as OUT/model-best.")
     meta = _meta(model, scores_path)
@@ -43,54 +49,41 @@ def build_wheel(
     if not (module.isascii() and module.isidentifier()):
         raise ValueError(f"'{meta['name']}' is not a name: use letters, digits and _.")
     meta["version"] = str(Version(meta["version"]))
-    with tempfile.TemporaryDirectory() as scratch:
-        copy = Path(shutil.copytree(model, Path(scratch, "model")))
-        srsly.write_json(copy / "meta.json", meta)
-        # The paths of the training data mean nothing to the wheel's users.
-        config = load_config(copy / "config.cfg")
-        config["paths"] = dict.fromkeys(config["paths"])
-        config.to_disk(copy / "config.cfg", interpolate=False)
-        package(copy, Path(scratch), create_sdist=False)
-        built = _build(Path(scratch, f"{module}-{meta['version']}"))
-        with replacing(wheel := out / built.name) as new:
-            shutil.copy(built, new)
+    stem = canonicalize_name(module).replace("-", "_")
+    wheel = out / f"{stem}-{meta['version']}-py3-none-any.whl"
+    recipe = text_digest(repr((files_digest([model]), meta)))
+    with claim(out, "package") as folder:
+        if not folder.has_written(wheel.name) and _is_older_wheel(wheel):
+            folder.inherit(wheel.name, [wheel])
+        if not folder.is_current(wheel.name, recipe):
+            folder.require_replaceable(wheel.name, [wheel.name])
+            if wheel.exists() and not overwrite:
+                raise ValueError(
+                    f"{wheel} has another model. Give this one its own --version or "
+                    "--name, or add --overwrite to replace that."
+                )
+            with folder.replacing(wheel.name, recipe) as new:
+                _build(model, meta, module, new)
     split = "test" if scores_path else "dev"
-    print(f"Built {wheel}")
-    print(f"  {split} scores: {summarise(as_percentages(meta['performance']))}")
-    print(f"  licence: {meta['license']}")
-    print(f'  Install it with pip, then: nlp = spacy.load("{module}")')
+    _log.info("Built %s", wheel)
+    _log.info("  %s scores: %s", split, summarise(as_percentages(meta["performance"])))
+    _log.info("  licence: %s", meta["license"])
+    _log.info('  Install it with pip, then: nlp = spacy.load("%s")', module)
     if [source["name"] for source in meta.get("sources") or ()] == [_SAMPLE]:
-        print("This model comes from a tiny sample. To train on a real treebank:")
-        print("  spacy project run all . --vars.treebank UD_English-EWT")
+        _log.info("This model comes from a tiny sample. To train on a real treebank:")
+        _log.info("  spacy project run all . --vars.treebank UD_English-EWT")
+    return wheel
 
 
-def shrink_model(model: str, out: Path) -> None:
-    """It also leaves out the list of training words that a vocabulary keeps."""
-    source, whole = models.locate(model), models.load(model)
-    if not source.is_dir() or out.resolve() in (
-        source.resolve(),
-        *source.resolve().parents,
-    ):
-        raise ValueError("Name a pipeline's folder, and another for the copy.")
-    needs_vocab = whole.vocab.vectors_length or whole.vocab.lookups.tables
-    nlp = whole if needs_vocab else spacy.load(source, exclude=["vocab"])
-    nlp.config["paths"] = dict.fromkeys(nlp.config["paths"])
-    if all(isinstance(pipe, StackPipe) for _, pipe in nlp.components):
-        # Any spaCy that we run on will do, and an older one need not warn.
-        ours = map(Requirement, requires(_DISTRIBUTION) or ())
-        nlp.meta["spacy_version"] = str(
-            next(r for r in ours if r.name == "spacy").specifier
+def _is_older_wheel(wheel: Path) -> bool:
+    """Those of version 0.2.0 require us, and no version of Python."""
+    with suppress(OSError, BadZipFile), ZipFile(wheel) as archive:
+        names = (name for name in archive.namelist() if name.endswith("/METADATA"))
+        text = b"".join(map(archive.read, names)).decode(errors="replace")
+        return (
+            f"Requires-Dist: {DISTRIBUTION}" in text and "Requires-Python" not in text
         )
-    for _, _, stack in whole_models(nlp):
-        for shim in shims_in(stack):
-            shim.is_small = True
-    with replacing_folder(out, "config.cfg") as new:
-        nlp.to_disk(new)
-        for document in source.iterdir():
-            if document.is_file() and not (new / document.name).exists():
-                shutil.copy(document, new)
-    size = sum(file.stat().st_size for file in out.rglob("*") if file.is_file())
-    print(f"Saved {out}, in {size / 1e6:.1f} MB.")
+    return False
 
 
 def _meta(model: Path, scores_path: Path | None) -> dict[str, Any]:
@@ -101,6 +94,11 @@ def _meta(model: Path, scores_path: Path | None) -> dict[str, Any]:
         if not isinstance(scores, dict) or "LAS" not in scores:
             raise ValueError(
                 f"{scores_path} was not written by `stackprop evaluate -o`."
+            )
+        if scores.get("model") != model_digest(str(model)):
+            raise ValueError(
+                f"{scores_path} does not hold this model's scores. To get those: "
+                f"stackprop evaluate {model} TEST.conllu -o {scores_path}"
             )
         meta["performance"] = {
             key: scores[name] / 100
@@ -113,14 +111,30 @@ def _meta(model: Path, scores_path: Path | None) -> dict[str, Any]:
     method = f"Scores are for the {split} split, {start}."
     meta["notes"] = f"{method} {meta.get('notes', '')}".strip()
     # No upper bound: later versions read every earlier model.
-    requirement = f"{_DISTRIBUTION}>={installed_version(_DISTRIBUTION)}"
+    config = load_config(model / "config.cfg").to_str(interpolate=False)
+    extra = "[transformers]" * ("stackprop.TransformerEncoder" in config)
+    requirement = f"{DISTRIBUTION}{extra}>={metadata(DISTRIBUTION)['Version']}"
     meta["requirements"] = [*meta.get("requirements", []), requirement]
     return meta
 
 
-def _build(source: Path) -> Path:
-    command = [sys.executable, "-m", "build", "--wheel", "--no-isolation"]
-    result = subprocess.run(command, cwd=source, capture_output=True, text=True)
-    if result.returncode:
-        raise ValueError(f"The wheel did not build:\n{result.stdout}{result.stderr}")
-    return next((source / "dist").glob("*.whl"))
+def _build(model: Path, meta: dict[str, Any], module: str, wheel: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        copy, ours = Path(scratch, "model"), shutil.ignore_patterns(f"{OWN_PREFIX}*")
+        shutil.copytree(model, copy, ignore=ours)
+        srsly.write_json(copy / "meta.json", meta)
+        # The paths of the training data mean nothing to the wheel's users.
+        config = load_config(copy / "config.cfg")
+        config["paths"] = dict.fromkeys(config["paths"])
+        config.to_disk(copy / "config.cfg", interpolate=False)
+        package(copy, Path(scratch), create_sdist=False)
+        source = Path(scratch, f"{module}-{meta['version']}")
+        python = metadata(DISTRIBUTION)["Requires-Python"]
+        (source / "setup.cfg").write_text(f"[options]\npython_requires = {python}\n")
+        command = [sys.executable, "-m", "build", "--wheel", "--no-isolation"]
+        result = subprocess.run(command, cwd=source, capture_output=True, text=True)
+        if result.returncode:
+            raise ValueError(
+                f"The wheel did not build:\n{result.stdout}{result.stderr}"
+            )
+        next((source / "dist").glob("*.whl")).move(wheel)

@@ -1,8 +1,8 @@
-"""`stackprop reproduce`: treebanks by systems, beside the papers' figures."""
+"""A grid of treebanks by systems, beside the papers' figures."""
 
-import sys
+import logging
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
@@ -12,18 +12,23 @@ import spacy
 import srsly
 
 from ..evaluation import gold_words
+from ..extras import require_torch
 from ..formats.conllu import read_file
 from ..formats.export import annotate
 from ..formats.tables import markdown
-from ..storage.files import replacing
+from ..pipeline.docs.annotation import read_annotation
+from ..pipeline.models import model_digest
+from ..storage.digests import code_digest, file_digest, text_digest
+from ..storage.folders import WHOLE, claim
 from ..treebank.download import fetch
-from ..treebank.folder import Treebank
 from .config import CONFIGS, load_config
-from .loop import BEST
-from .runs import make_corpus, train
+from .course import Course
+from .runs import Request, run
 
 _METRICS = "UPOS", "XPOS", "UAS", "LAS"
 _LICENSED = "wsj", "ctb"
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -69,51 +74,64 @@ def reproduce(
     *,
     downloads: Path,
     punctuation: bool,
+    overwrite: bool = False,
 ) -> str:
     """Train and score the cells that are not done yet, and return the table."""
+    require_torch()
     release = srsly.read_yaml(CONFIGS / "papers.yml")["release"]
     for cell in cells:
         load_config(cell.config, overrides)  # so that a slip shows before hours pass
+    treebanks = _distinct({cell.treebank: cell.name for cell in cells})
+    systems = _distinct({cell.system: Path(cell.system).name for cell in cells})
     rows: dict[str, list[list[Any]]] = {}
     for cell in cells:
-        folder = out / cell.name / Path(cell.system).name
-        settings = {
-            "treebank": str(fetch(cell.treebank, downloads, release).resolve()),
-            "overrides": overrides,
-            "punctuation": punctuation and cell.name.lower() not in _LICENSED,
-        }
-        if not (result := folder / "scores.json").exists():
-            with redirect_stdout(sys.stderr):
-                print(f"{cell.config} on {cell.name}")
-                scores = _run(cell.config, folder, **settings)  # type: ignore[arg-type]
-            with replacing(result) as new:
-                srsly.write_json(new, scores | {"settings": settings})
-        scores = srsly.read_json(result)
-        if scores["settings"] != settings:
-            raise ValueError(f"{folder} had other settings or data. Name another OUT.")
-        row = [cell.name, *(scores[name] for name in _METRICS), cell.published]
+        _log.info("%s on %s", cell.config, cell.name)
+        name = treebanks[cell.treebank]
+        scores = _run(
+            fetch(cell.treebank, downloads, release),
+            out / name / systems[cell.system],
+            Request(cell.config, overrides, resume=True, overwrite=overwrite),
+            punctuation and cell.name.lower() not in _LICENSED,
+        )
+        row = [name, *(scores[metric] for metric in _METRICS), cell.published]
         rows.setdefault(cell.system, []).append(row)
     table = [[s, *row] for s, own in rows.items() for row in (*own, *_average(own))]
     return markdown(["System", "Treebank", *_METRICS, "Paper's LAS"], table)
 
 
+def _distinct(names: dict[str, str]) -> dict[str, str]:
+    """Names for folders, by path. One that several paths have gains a suffix."""
+    counts = Counter(names.values())
+    return {
+        path: name if counts[name] == 1 else f"{name}-{text_digest(path)[:6]}"
+        for path, name in names.items()
+    }
+
+
 def _run(
-    config: str,
-    folder: Path,
-    treebank: str,
-    overrides: dict[str, Any],
-    punctuation: bool,
+    treebank: Path, out: Path, request: Request, punctuation: bool
 ) -> dict[str, Any]:
-    corpus = folder / "corpus"
-    make_corpus(Treebank.open(Path(treebank)), corpus, None, join_roots=True)
-    train(corpus, folder, config, overrides, lang=None, resume=True, overwrite=False)
-    nlp = spacy.load(folder / BEST)
-    gold_tags = nlp.config["corpora"]["dev"].get("gold_tags", False)
-    examples = gold_words.predict(nlp, corpus / "test.conllu", gold_tags=gold_tags)
-    sentences = list(read_file(corpus / "test.conllu"))
-    parses = "".join(map(str, annotate(sentences, [e.predicted for e in examples])))
-    (folder / "test.conllu").write_text(parses, encoding="utf-8")
-    return gold_words.assess(examples, whole_labels=True, punctuation=punctuation)
+    course = Course(treebank, join_roots=True)
+    model = run(course, out, request)
+    test = course.corpus / "test.conllu"
+    recipe = model_digest(str(model)), file_digest(test), punctuation, code_digest()
+    with claim(out, "reproduce") as folder:
+        if folder.is_new and (out / "scores.json").exists():
+            folder.inherit(WHOLE, [out / "scores.json", out / "test.conllu"])
+        if not folder.is_current(WHOLE, recipe):
+            nlp = spacy.load(model)
+            gold_tags = nlp.config["corpora"]["dev"].get("gold_tags", False)
+            examples = gold_words.predict(nlp, test, gold_tags=gold_tags)
+            parses = read_annotation([example.predicted for example in examples])
+            text = "".join(map(str, annotate(list(read_file(test)), parses)))
+            scores = gold_words.assess(
+                examples, whole_labels=True, punctuation=punctuation
+            )
+            with folder.replacing(WHOLE, recipe) as new:
+                new.mkdir()
+                (new / "test.conllu").write_text(text, encoding="utf-8")
+                srsly.write_json(new / "scores.json", scores)
+        return srsly.read_json(out / "scores.json")
 
 
 def _average(rows: list[list[Any]]) -> list[list[Any]]:

@@ -1,128 +1,177 @@
-"""`stackprop train`: a treebank and a config make a run, new or resumed."""
+"""A treebank and a config make a run, which is new, resumed or finished."""
 
-import re
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import spacy
 import srsly
-from spacy.cli._util import show_validation_error
 from spacy.language import Language
 from spacy.training.initialize import init_nlp
-from spacy.util import load_config_from_str, load_model
-from thinc.api import Config
+from spacy.util import load_config_from_str
 
-from ..storage.files import UTF8
-from ..treebank.convert import DESCRIPTION, DOCUMENTS, convert
-from ..treebank.folder import Treebank
-from .checkpoint import Progress, read_progress
-from .config import apply_variant, load_config, with_overrides
-from .loop import BEST, CHECKPOINT, Run
+from ..extras import require_torch
+from ..formats.lines import UTF8
+from ..pipeline.models import BEST, use_gpu
+from ..storage.folders import OutputFolder, claim
+from ..treebank.download import DOWNLOADS, RELEASE, fetch
+from .checkpoint import CHECKPOINT, Progress, read_progress
+from .config import check_settings, load_config, with_overrides
+from .course import Course
 
+# Under this name, a run's folder remembers what it was asked for and if it finished.
+_RUN = "run"
 
-def make_corpus(
-    treebank: Treebank, out: Path, lang: str | None, join_roots: bool = False
-) -> dict[str, Any]:
-    description = convert(treebank, out, lang, join_roots)
-    sizes = ", ".join(f"{n:,} {split}" for split, n in description["words"].items())
-    print(f"{description['name']}: {sizes} words", *description["notes"], sep="\n")
-    return description
-
-
-class Course:
-    """What a run learns from: the treebank, unless a subclass adds to it."""
-
-    def prepare(self, corpus: Path) -> str:
-        """Make any further data, and return its digest."""
-        return ""
-
-    def adjust(self, config: Config, description: dict[str, Any]) -> None:
-        """Change the settings, before the user's own changes."""
-
-    def start(self, nlp: Language, out: Path, documents: list[Path]) -> Run:
-        return Run(nlp, out, documents)
+_log = logging.getLogger(__name__)
 
 
 def train(
-    treebank: Path,
-    out: Path,
-    config_name: str | None,
-    overrides: dict[str, Any],
+    treebank: str | PathLike[str],
+    out: str | PathLike[str],
     *,
-    lang: str | None,
-    resume: bool,
-    overwrite: bool,
+    config: str | PathLike[str] | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    lang: str | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    release: str = RELEASE,
+    downloads: str | PathLike[str] = DOWNLOADS,
     encoding: str = UTF8,
-    course: Course | None = None,
-) -> None:
-    stopped, trained = (out / CHECKPOINT).exists(), (out / BEST).exists()
-    if not overwrite and (stopped or trained):
-        if resume and not stopped:
-            print(f"The run in {out} has finished, so there is nothing to resume.")
-            return
-        if not resume:
-            advice = "--resume to go on with it, or " * stopped
+    gpu_id: int = -1,
+) -> Language:
+    """Train a pipeline, keep it in `out`/model-best, and return it.
+
+    `treebank` is a folder, a file or a UD name. `config` is a file or a shipped
+    config's name, and `overrides` changes it, as {"training.max_steps": 2000} does.
+    Scores go to the config's `[training.logger]`.
+    """
+    require_torch()
+    use_gpu(gpu_id)
+    course = Course(fetch(str(treebank), Path(downloads), release), encoding)
+    name = None if config is None else str(config)
+    request = Request(name, dict(overrides or {}), lang, resume, overwrite)
+    return spacy.load(run(course, Path(out), request))
+
+
+@dataclass(frozen=True)
+class Request:
+    config: str | None = None
+    overrides: dict[str, Any] = field(default_factory=dict)
+    lang: str | None = None
+    resume: bool = False
+    overwrite: bool = False
+
+
+def run(course: Course, out: Path, request: Request) -> Path:
+    """Returns the folder of the model."""
+    require_torch()
+    with claim(out, "train") as folder:
+        earlier, is_finished = _earlier_run(folder, request)
+        progress = _plan(course, out, request, earlier)
+        if earlier and _is_same(earlier, progress):
+            if is_finished:
+                _log.info(
+                    "The run in %s has finished, so there is nothing to resume.", out
+                )
+                return out / BEST
+            progress = replace(earlier, lang=progress.lang, files=progress.files)
+            _log.info("Resuming from step %d.", progress.step)
+        elif earlier and not request.overwrite:
+            raise ValueError(
+                f"The run in {out} had other settings or data. Repeat its command, or "
+                "add --overwrite to start again."
+            )
+        folder.require_replaceable(BEST, [f"{BEST}/config.cfg", f"{BEST}/meta.json"])
+        folder.require_replaceable(CHECKPOINT, [CHECKPOINT])
+        config = course.complete(load_config_from_str(progress.config))
+        loop = course.start(init_nlp(config))
+        if not progress.step:
+            folder.remove(CHECKPOINT)
+        _remember(folder, progress, is_finished=False)
+        loop.train(folder, progress)
+        _remember(folder, progress, is_finished=True)
+        folder.remove(CHECKPOINT)
+    _log.info("Saved %s, from step %d.", out / BEST, progress.best_step)
+    return out / BEST
+
+
+def _earlier_run(
+    folder: OutputFolder, request: Request
+) -> tuple[Progress | None, bool]:
+    """The one to resume, if any, and whether it has finished."""
+    out = folder.path
+    stopped = read_progress(path) if (path := out / CHECKPOINT).exists() else None
+    if folder.is_new:
+        _inherit(folder, stopped)
+    has_model = (out / BEST).exists()
+    if not request.resume:
+        if (stopped or has_model) and not request.overwrite:
+            advice = "--resume to go on with it, or " * bool(stopped)
             raise ValueError(
                 f"{out} holds a run. Add {advice}--overwrite to replace it."
             )
-    earlier = read_progress(out / CHECKPOINT) if resume and stopped else None
-    repeats = earlier is not None and config_name is None and not overrides
-    if earlier and repeats:
-        config = load_config_from_str(earlier.config)
-    else:
-        with show_validation_error(hint_fill=False):
-            config = load_config(config_name or "default", overrides)
-
-    lang = lang or overrides.get("nlp.lang")
-    if (treebank / DESCRIPTION).exists():
-        corpus, description = treebank, srsly.read_json(treebank / DESCRIPTION)
-        description["lang"] = lang or description["lang"]
-    else:
-        corpus = out / "corpus"
-        description = make_corpus(Treebank.open(treebank, encoding), corpus, lang)
-    course = course or Course()
-    digest = description["digest"] + course.prepare(corpus)
-    if not repeats:
-        course.adjust(config, description)
-        config = with_overrides(config, overrides)
-    progress = Progress(config.to_str(interpolate=False), digest)
-    if earlier and (earlier.config, earlier.digest) == (
-        progress.config,
-        progress.digest,
-    ):
-        progress = earlier
-        print(f"Resuming from step {progress.step}.")
-    elif earlier and not overwrite:
+        return None, False
+    entry = folder.intact(_RUN)
+    if entry and entry.recipe["is_finished"] and folder.intact(BEST):
+        folder.remove(CHECKPOINT)
+        return Progress(**entry.recipe["run"]), True
+    if stopped and folder.intact(BEST):
+        return stopped, False
+    if entry:
+        return Progress(**entry.recipe["run"]), False
+    if has_model and not request.overwrite:
         raise ValueError(
-            f"The run in {out} had other settings or data. Repeat its command, or add "
-            "--overwrite to start again."
+            f"{out} holds a model, but no record of its settings and data, so there is "
+            "nothing to resume. Add --overwrite to train it again."
         )
-
-    config["nlp"]["lang"] = description["lang"]
-    for split in "train", "dev":
-        path = str(corpus / f"{split}.spacy")
-        config.setdefault("paths", {})[split] = overrides.get(f"paths.{split}", path)
-    if vectors := config["paths"].get("vectors"):
-        width = load_model(vectors).vocab.vectors_length
-        apply_variant({"*.pretrained_width": width}, config)
-    with show_validation_error(hint_fill=False):
-        nlp = init_nlp(config)
-    nlp.meta.update(_meta(description))
-    documents = [corpus / name for name in DOCUMENTS.values()]
-    run = course.start(nlp, out, list(filter(Path.exists, documents)))
-    if not progress.step:
-        (out / CHECKPOINT).unlink(missing_ok=True)
-    run.train(progress)
-    print(f"Saved {out / BEST}, from step {progress.best_step}.")
+    return None, False
 
 
-def _meta(description: dict[str, Any]) -> dict[str, Any]:
-    name, licence = description["name"], description["license"]
-    short = re.sub(r"^UD_[^-]*-", "", name)
-    return {
-        "name": "_".join(["stackprop", *re.findall("[a-z0-9]+", short.lower())]),
-        "version": "0.1.0",
-        "description": f"A stack-propagation tagger and parser trained on {name}.",
-        "license": licence,
-        "sources": [{"name": name, "license": licence}],
-        "notes": " ".join(description["notes"]),
-    }
+def _inherit(folder: OutputFolder, stopped: Progress | None) -> None:
+    """A run of version 0.2.0 has a learning curve in its model's meta."""
+    meta = folder.path / BEST / "meta.json"
+    if meta.is_file() and "learning_curve" in srsly.read_json(meta):
+        folder.inherit(BEST, (folder.path / BEST).rglob("*"))
+    if stopped:
+        folder.inherit(CHECKPOINT, [folder.path / CHECKPOINT], is_proven=True)
+
+
+def _plan(
+    course: Course, out: Path, request: Request, earlier: Progress | None
+) -> Progress:
+    """A run that is resumed with no settings has those that it had."""
+    overrides = request.overrides
+    lang = request.lang or overrides.get("nlp.lang")
+    if earlier and request.config is None and not overrides:
+        config = load_config_from_str(earlier.config)
+        course.prepare(out, lang or earlier.lang or None)
+    else:
+        config = load_config(request.config or "default", overrides)
+        course.prepare(out, lang)
+        course.adjust(config)
+        # The treebank stands in for any that a config file names.
+        config.setdefault("paths", {}).update(train=None, dev=None)
+        config = with_overrides(config, overrides)
+    check_settings(config)
+    return Progress(
+        config.to_str(interpolate=False),
+        course.digest,
+        course.lang,
+        course.files_digest(config),
+    )
+
+
+def _is_same(earlier: Progress, progress: Progress) -> bool:
+    return (
+        (earlier.config, earlier.digest) == (progress.config, progress.digest)
+        and earlier.lang in ("", progress.lang)
+        and earlier.files in ("", progress.files)
+    )
+
+
+def _remember(folder: OutputFolder, progress: Progress, *, is_finished: bool) -> None:
+    asked = {n: getattr(progress, n) for n in ("config", "digest", "lang", "files")}
+    folder.remember(_RUN, {"run": asked, "is_finished": is_finished})

@@ -11,7 +11,7 @@ from spacy.training import Example
 
 from ..formats.conllu import Sentence
 from ..pipeline.gold import MODEL_LABELLED
-from .corpus import read_examples
+from ..treebank.examples import read_examples
 
 # Sharing this many words in a row makes a sentence a copy of another.
 _RUN = 10

@@ -4,11 +4,9 @@ It is AdamW, run for each small matrix in the basis in which the inputs' gradien
 are uncorrelated. That costs little, and reaches a given accuracy in fewer steps.
 """
 
-from collections.abc import Iterable
 from typing import Any
 
 import torch
-from thinc.api import Optimizer
 from torch import Tensor
 
 from ..data.arrays import Floats
@@ -54,16 +52,3 @@ class Soap(Adam):
                 moment.copy_(moment @ change)
             basis.copy_(new)
         return basis
-
-
-def create_soap(
-    learn_rate: float | Iterable[float],
-    *,
-    beta1: float = 0.9,
-    beta2: float = 0.95,
-    weight_decay: float = 0.03,
-    use_averages: bool = True,
-) -> Optimizer:
-    return Soap(
-        learn_rate, beta1=beta1, beta2=beta2, L2=weight_decay, use_averages=use_averages
-    )

@@ -36,7 +36,7 @@ def new_record(fields: Any) -> Any:
 
 def check_lengths(lengths: Ints) -> None:
     if lengths.max(initial=0) > MAX_WORDS:
-        raise ValueError(f"Cannot parse more than {MAX_WORDS} words as one piece.")
+        raise ValueError(f"Cannot parse more than {MAX_WORDS} words at once.")
 
 
 @inner_kernel

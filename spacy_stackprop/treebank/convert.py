@@ -1,9 +1,10 @@
 """From a treebank to a corpus: one checked file a split, as .conllu and as .spacy."""
 
 import hashlib
+import logging
 import shutil
 from collections.abc import Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,8 @@ from spacy.vocab import Vocab
 from ..formats.conllu import Sentence
 from ..formats.conllx import with_one_root
 from ..pipeline.docs.gold_words import gold_doc
-from ..storage.files import replacing_folder
+from ..storage.digests import code_digest
+from ..storage.folders import WHOLE, claim
 from .folder import SPLITS, Treebank
 
 DESCRIPTION = "corpus.json"
@@ -24,47 +26,94 @@ DESCRIPTION = "corpus.json"
 DOCUMENTS = {"licen": "LICENSE", "readme": "LICENSES_SOURCES"}
 _HELD_OUT_EVERY, _HELD_OUT_MOST = 10, 2000
 _ATTRS = "ORTH", "LEMMA", "POS", "TAG", "MORPH", "HEAD", "DEP", "SENT_START"
+_FILES = [f"{split}.{suffix}" for split in SPLITS for suffix in ("conllu", "spacy")]
+_FILES += DESCRIPTION, *DOCUMENTS.values()
+
+_log = logging.getLogger(__name__)
 
 
 def convert(
     treebank: Treebank, out: Path, lang: str | None = None, join_roots: bool = False
 ) -> dict[str, Any]:
-    """Write the corpus, and return its description."""
+    """Write the corpus, unless it is there already, and return its description."""
     if not treebank.split_files("train"):
         raise ValueError(
             f"{treebank.name} has no train file, so it can only be tested on."
         )
     if any(file.resolve().is_relative_to(out.resolve()) for file in treebank.files):
         raise ValueError(f"{out} holds the treebank itself. Name another folder.")
+    recipe = treebank.digest(), lang, join_roots, code_digest()
+    with claim(out, "convert") as folder:
+        if folder.is_new and is_unedited(out):
+            folder.inherit(WHOLE, (out / name for name in _FILES))
+        folder.require_own()
+        if not folder.is_current(WHOLE, recipe):
+            folder.require_replaceable(WHOLE)
+            with folder.replacing(WHOLE, recipe) as new:
+                new.mkdir()
+                _write_corpus(treebank, new, lang, join_roots)
+        description = read_description(out)
+    assert description is not None
+    sizes = ", ".join(f"{n:,} {split}" for split, n in description["words"].items())
+    for line in f"{description['name']}: {sizes} words", *description["notes"]:
+        _log.info(line)
+    return description
+
+
+def read_description(corpus: Path) -> dict[str, Any] | None:
+    """None unless `convert` wrote the folder."""
+    try:
+        description = srsly.read_json(corpus / DESCRIPTION)
+    except OSError, ValueError:
+        return None
+    is_ours = (
+        isinstance(description, dict) and {"digest", "words"} <= description.keys()
+    )
+    return description if is_ours else None
+
+
+def is_unedited(corpus: Path) -> bool:
+    """Whether a corpus's train and dev files of CoNLL-U are what its Docs came from."""
+    description = read_description(corpus)
+    with suppress(FileNotFoundError):
+        return description is not None and description["digest"] == _digest(corpus)
+    return False
+
+
+def _digest(corpus: Path) -> str:
+    digest = hashlib.sha256()
+    for split in "train", "dev":
+        digest.update((corpus / f"{split}.conllu").read_bytes())
+    return digest.hexdigest()
+
+
+def _write_corpus(
+    treebank: Treebank, folder: Path, lang: str | None, join_roots: bool
+) -> None:
     notes: list[str] = []
     lang = _usable_language(lang or treebank.language, notes)
-    with replacing_folder(out, DESCRIPTION) as folder:
-        sentences = _assign_splits(treebank, notes)
-        if join_roots:
-            sentences = ((split, with_one_root(s)) for split, s in sentences)
-        sizes = _write_splits(sentences, folder, notes)
-        if not sizes["train"] or not sizes["dev"]:
-            raise ValueError(f"{treebank.name} has too few sentences to train on.")
-        if not sizes["test"]:
-            notes.append("There is no test split, so the dev split stands in for it.")
-            for suffix in ".conllu", ".spacy":
-                shutil.copy(folder / f"dev{suffix}", folder / f"test{suffix}")
-        for prefix, name in DOCUMENTS.items():
-            if document := treebank.document(prefix):
-                shutil.copyfile(document, folder / name)
-        digest = hashlib.sha256()
-        for split in "train", "dev":
-            digest.update((folder / f"{split}.conllu").read_bytes())
-        description = {
-            "name": treebank.name,
-            "lang": lang,
-            "license": treebank.licence,
-            "words": sizes,
-            "digest": digest.hexdigest(),
-            "notes": notes,
-        }
-        srsly.write_json(folder / DESCRIPTION, description)
-    return description
+    sentences = _assign_splits(treebank, notes)
+    if join_roots:
+        sentences = ((split, with_one_root(s)) for split, s in sentences)
+    sizes = _write_splits(sentences, folder, notes)
+    if not sizes["train"] or not sizes["dev"]:
+        raise ValueError(f"{treebank.name} has too few sentences to train on.")
+    if not sizes["test"]:
+        notes.append("There is no test split, so the dev split stands in for it.")
+        for suffix in ".conllu", ".spacy":
+            shutil.copy(folder / f"dev{suffix}", folder / f"test{suffix}")
+    for prefix, name in DOCUMENTS.items():
+        if document := treebank.document(prefix):
+            shutil.copyfile(document, folder / name)
+    description = {
+        "name": treebank.name,
+        "lang": lang,
+        "license": treebank.licence,
+        "words": sizes,
+        "digest": _digest(folder),
+        "notes": notes,
+    }
+    srsly.write_json(folder / DESCRIPTION, description)
 
 
 def new_docbin() -> DocBin:

@@ -15,6 +15,7 @@ from ..storage.files import replacing
 from .folder import Treebank, is_treebank_file
 
 RELEASE = "r2.16"
+DOWNLOADS = Path("treebanks")
 _REPOSITORIES = "https://github.com/UniversalDependencies"
 _NAME = re.compile(r"UD_[A-Za-z_]+-[A-Za-z0-9_]+")
 _RELEASE = re.compile(r"r?([0-9]+\.[0-9]+)")

@@ -7,7 +7,9 @@ from pathlib import Path
 
 from ..formats.conllu import Sentence
 from ..formats.conllx import CONLLX_SUFFIXES, read_any
-from ..storage.files import UTF8, plain_name
+from ..formats.lines import UTF8
+from ..storage.digests import files_digest, text_digest
+from ..storage.files import plain_name
 
 SPLITS = "train", "dev", "test"
 _SUFFIXES = ".conllu", *CONLLX_SUFFIXES
@@ -72,6 +74,13 @@ class Treebank:
         """The code that UD file names begin with."""
         found = _UD_FILE.match(self.data_files[0].name)
         return found[1] if found else None
+
+    def digest(self) -> str:
+        """Of all that a corpus depends on."""
+        names = [file.parts[-2:] for file in map(Path.resolve, self.files)]
+        return text_digest(
+            repr((self.name, self.encoding, names, files_digest(self.files)))
+        )
 
     def document(self, prefix: str) -> Path | None:
         return next((f for f in self.files if f.name.lower().startswith(prefix)), None)

@@ -1,5 +1,6 @@
-"""CoNLL-U as Docs that have its text, like those that a pipeline makes."""
+"""Docs as CoNLL-U, and CoNLL-U as Docs that have its text, as a pipeline's do."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
@@ -9,16 +10,27 @@ import spacy
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ...data.batch import Tokens
+from ...data.analysis import Analysis
 from ...formats.conllu import Row, Sentence
 from ...formats.conllx import read_any
+from ...formats.export import to_sentences
+from ...formats.lines import UTF8
 from ...formats.spacing import unescape
-from ...multiwords.subtokens import pieces_of
-from ...storage.files import UTF8
-from .annotation import Annotation
+from ...multiwords.subtokens import subtokens_of
+from .annotation import read_annotation
+from .batch import to_batch
 from .extensions import OWN_WORDS, mark_multiword, register_extensions
 from .gold_words import gold_doc
-from .writing import Writer
+from .writing import intern_labels, write_analysis
+
+
+def to_conllu(doc: Doc, *, prefix: str = "") -> str:
+    """The Doc as CoNLL-U. Its sentences' ids are `prefix` and a number from 1."""
+    if prefix != "".join(prefix.split()):
+        raise ValueError(f"A sentence id cannot hold whitespace, as {prefix!r} does.")
+    sentences = enumerate(next(to_sentences(read_annotation([doc]))), 1)
+    text = "".join(f"{prefix}{number}".join(s.around_id()) for number, s in sentences)
+    return unicodedata.normalize("NFC", text)
 
 
 def read_conllu(
@@ -32,14 +44,14 @@ def read_conllu(
 
 def written_doc(vocab: Vocab, sentences: Sequence[Sentence]) -> Doc:
     """With multiword tokens and whitespace as they were written."""
-    gold = Annotation(Tokens([gold_doc(vocab, sentence) for sentence in sentences]))
+    gold = read_annotation([gold_doc(vocab, sentence) for sentence in sentences])
     texts: list[str] = []
     spaces: list[bool] = []
     multiwords = []
 
-    def add(pieces: Sequence[str], space: bool = False) -> None:
-        for piece in filter(None, pieces):
-            texts.append(piece)
+    def add(subtokens: Sequence[str], space: bool = False) -> None:
+        for subtoken in filter(None, subtokens):
+            texts.append(subtoken)
             spaces.append(False)
         if space:
             spaces[-1] = True
@@ -51,21 +63,21 @@ def written_doc(vocab: Vocab, sentences: Sequence[Sentence]) -> Doc:
             forms = tuple(word.form for word in words)
             if len(forms) > 1:
                 multiwords.append((len(texts), text, forms))
-            add(pieces_of(text, forms) if len(forms) > 1 else [text], gap[:1] == " ")
+            add(subtokens_of(text, forms) if len(forms) > 1 else [text], gap[:1] == " ")
             add([gap.removeprefix(" ")])
     doc = Doc(vocab, texts, spaces, user_data={OWN_WORDS: True})
     for text in filter(str.isspace, texts):
         vocab[text].is_space = True  # a bare Vocab does not know
     for multiword in multiwords:
         mark_multiword(doc, *multiword)
-    tokens = Tokens([doc])
-    starts = np.zeros(len(doc), bool)
-    starts[tokens.word_tokens[gold.first][1:]] = starts[0] = True
-    columns = {name: tokens.strings.add(labels) for name, labels in gold.labels.items()}
-    heads = gold.heads if any(gold.labels["dep"]) else None
-    if heads is None:
-        del columns["dep"]
-    Writer(vocab, {}).write(tokens, starts, columns, heads)
+    batch, starts = to_batch([doc]), np.zeros(len(doc), bool)
+    starts[batch.word_tokens[gold.first][1:]] = starts[0] = True
+    analysis = Analysis(batch, starts)
+    analysis.columns, analysis.heads = gold.columns, gold.heads
+    if not gold.columns["dep"].any():
+        del analysis.columns["dep"]
+    intern_labels(vocab)
+    write_analysis([doc], analysis)
     return doc
 
 

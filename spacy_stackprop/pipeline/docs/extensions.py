@@ -3,9 +3,11 @@
 Most are the values of Token extensions, which docs/components.md describes.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from spacy.tokens import Doc, Token
+
+from ...data.batch import Multiword
 
 MULTIWORD, WORDS, HEAD_WORD = "mwt", "mwt_words", "mwt_head"
 CONFIDENCE = "head_confidence"
@@ -13,17 +15,8 @@ CONFIDENCE = "head_confidence"
 OWN_WORDS = "stackprop.own_words"
 
 
-class Multiword(NamedTuple):
-    """Several words that are written as one `text`."""
-
-    token: int  # the first
-    size: int  # in Tokens: one for each word, or one for all
-    text: str
-    forms: tuple[str, ...]
-
-    @property
-    def is_whole(self) -> bool:
-        return self.size < len(self.forms)
+# The annotation of one of a Token's several words.
+type Word = dict[str, Any]
 
 
 def register_extensions() -> None:
@@ -43,25 +36,38 @@ def mark_multiword(doc: Doc, token: int, text: str, forms: tuple[str, ...]) -> N
 
 def read_multiwords(doc: Doc, offset: int) -> list[Multiword]:
     """Those that still fit the Doc's tokens, which are numbered from `offset`."""
-    marks = sorted(
+    entries = sorted(
         (name[2], value)
         for name, value in doc.user_data.items()
         if type(name) is tuple and name[:2] == ("._.", MULTIWORD) and value
     )
-    if not marks:
+    if not entries:
         return []
     found: list[Multiword] = []
-    places = doc.to_array("IDX").searchsorted([character for character, _ in marks])
-    for token, (character, mark) in zip(places.tolist(), marks, strict=True):
-        text, forms = mark["text"], tuple(mark["words"])
+    places = doc.to_array("IDX").searchsorted([character for character, _ in entries])
+    for token, (character, entry) in zip(places.tolist(), entries, strict=True):
+        text, forms = entry["text"], tuple(entry["words"])
         last = min(token + len(forms), len(doc))
-        pieces = tuple(doc[place].text for place in range(token, last))
-        if not pieces or doc[token].idx != character:
+        subtokens = tuple(doc[place].text for place in range(token, last))
+        if not subtokens or doc[token].idx != character:
             continue
         if found and offset + token < found[-1].token + found[-1].size:
             continue
-        if pieces == forms or (len(pieces) == len(forms) and "".join(pieces) == text):
+        if subtokens == forms or (
+            len(subtokens) == len(forms) and "".join(subtokens) == text
+        ):
             found.append(Multiword(offset + token, len(forms), text, forms))
-        elif pieces[0] == text:
-            found.append(Multiword(offset + token, 1, text, forms))
+        elif subtokens[0] == text:
+            shown = shown_word(stored_words(doc[token], forms))
+            found.append(Multiword(offset + token, 1, text, forms, shown))
     return found
+
+
+def stored_words(token: Token, forms: tuple[str, ...]) -> list[Word]:
+    """Those of a Token that is several words, if they have been annotated."""
+    words = token.doc.user_data.get(key(WORDS, token.idx))
+    return words if words and len(words) == len(forms) else []
+
+
+def shown_word(words: list[Word]) -> int | None:
+    return next((n for n, word in enumerate(words) if word.get("is_head")), None)

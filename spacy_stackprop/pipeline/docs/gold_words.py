@@ -7,8 +7,8 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 
+from ...data.analysis import ROOT
 from ...formats.conllu import BLANK, UPOS, Sentence, are_features
-from .annotation import ROOT
 from .extensions import OWN_WORDS, mark_multiword, read_multiwords
 
 

@@ -1,159 +1,87 @@
-"""Writing and reading the extensions, which hold what a Token has no place for."""
+"""Multiword tokens in the extensions, as Tokens have no place for them."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from bisect import bisect_right
+from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 from spacy.tokens import Doc, Token
 
-from ...data.arrays import MISSING, Bools, Floats, Hashes, Ints
-from ...data.batch import Tokens
-from .extensions import CONFIDENCE, HEAD_WORD, WORDS, key, mark_multiword
+from ...data.analysis import Analysis, Annotation
+from ...data.arrays import MISSING, Bools
+from ...data.batch import Batch
+from .batch import token_at
+from .extensions import (
+    CONFIDENCE,
+    HEAD_WORD,
+    WORDS,
+    Word,
+    key,
+    mark_multiword,
+    stored_words,
+)
 
-Word = dict[str, Any]
 
-
-def store_multiwords(
-    tokens: Tokens,
-    columns: dict[str, Hashes],
-    heads: Ints | None,
-    confidence: Floats | None,
-) -> tuple[Bools | slice, list[Callable[[], None]]]:
-    """Returns the words whose annotation goes on a Token, and what to do after that.
-
-    Of the words of one Token, it is the one nearest to the root.
-    """
-    wholes = {}
-    for first, multiword in tokens.multiwords.items():
-        doc, start = tokens.locate(multiword.token)
-        mark_multiword(doc, start, multiword.text, multiword.forms)
+def store_multiwords(docs: Sequence[Doc], analysis: Analysis) -> Bools | slice:
+    """Returns the words whose annotation goes on a Token."""
+    batch, wholes = analysis.batch, {}
+    for first, multiword in batch.multiwords.items():
+        token = token_at(docs, batch, multiword.token)
+        mark_multiword(doc := token.doc, token.i, multiword.text, multiword.forms)
         if multiword.is_whole:
-            wholes[first] = multiword.forms, doc[start]
+            wholes[first] = token
         else:
-            for place, form in enumerate(multiword.forms, start):
-                if (token := doc[place]).text != form:
-                    token.norm_ = form
+            for place, form in enumerate(multiword.forms, token.i):
+                if (subtoken := doc[place]).text != form:
+                    subtoken.norm_ = form
     if not wholes:
-        return slice(None), []
-    shown = np.ones(len(tokens.word_keys), bool)
-    moved: list[Callable[[], None]] = []
-    for first, (forms, token) in wholes.items():
-        places = range(first, first + len(forms))
-        old = _stored(token, forms) or [{"text": form} for form in forms]
-        main = earlier = _main(old)
-        if heads is not None:
-            main = int(np.argmin([_depth(heads, place) for place in places]))
-        words = [dict(word, is_head=n == main) for n, word in enumerate(old)]
-        for place, word in zip(places, words, strict=True):
-            word |= {n: tokens.strings[int(keys[place])] for n, keys in columns.items()}
-            if heads is not None:
-                word["head"] = _address(tokens, token, int(heads[place]))
-            if confidence is not None:
-                word[CONFIDENCE] = float(confidence[place])
-            shown[place] = word["is_head"]
-        token.doc.user_data[key(WORDS, token.idx)] = words
-        if main != earlier and len(old[main]) > 1:
-            moved.append(partial(_show, token, words[main]))
-    if heads is not None:
-        _store_head_words(tokens, heads, shown)
-    return shown, moved
+        return slice(None)
+    shown = np.ones(len(batch.word_keys), bool)
+    for first, token in wholes.items():
+        words = _store_words(analysis, first, token)
+        shown[first : first + len(words)] = [word["is_head"] for word in words]
+    if "dep" in analysis.columns:
+        _store_head_words(docs, analysis, shown)
+    return shown
 
 
-def store_confidence(tokens: Tokens, words: Ints, confidence: Floats) -> None:
-    ends = words.searchsorted(tokens.doc_lengths.cumsum()).tolist()
-    characters = tokens["idx"][words].tolist()
-    entries = [key(CONFIDENCE, character) for character in characters]
-    values = confidence.tolist()
-    for doc, start, end in zip(tokens.docs, [0, *ends], ends, strict=False):
-        doc.user_data.update(zip(entries[start:end], values[start:end], strict=True))
+def read_whole_tokens(docs: Sequence[Doc], annotation: Annotation) -> None:
+    """Correct the words of such Tokens, which all have their Token's annotation."""
+    batch, heads = annotation.batch, annotation.heads
+    for first, whole in batch.whole_tokens().items():
+        token = token_at(docs, batch, whole.token)
+        for child in token.children:
+            inner = token.doc.user_data.get(key(HEAD_WORD, child.idx))
+            if inner is not None:
+                number = _shown_in(batch, whole.token - token.i + child.i)
+                if number != MISSING:
+                    heads[number] = _word_in(batch, whole.token, inner)
+        words = stored_words(token, whole.forms) or [{}] * len(whole.forms)
+        for place, word in enumerate(words, first):
+            if place != first + (whole.shown or 0):
+                heads[place] = _find_head(batch, token, whole.token, word.get("head"))
+                for name, keys in annotation.columns.items():
+                    (keys[place],) = batch.strings.add([word.get(name, "")])
+                if annotation.confidence is not None and CONFIDENCE in word:
+                    annotation.confidence[place] = word[CONFIDENCE]
 
 
-def read_confidence(tokens: Tokens) -> Iterator[tuple[int, float]]:
-    """For the words that have one."""
-    sure: dict[int, float] = {}
-    for doc, place in tokens.places():
-        if any(CONFIDENCE in name for name in doc.user_data if type(name) is tuple):
-            sure |= _confidences(tokens, doc, place)
-    for first, main, words in read_whole_tokens(tokens) if sure else ():
-        for number, word in enumerate(words, first):
-            if number != main and CONFIDENCE in word:
-                sure[number] = word[CONFIDENCE]
-    return iter(sure.items())
-
-
-def _confidences(tokens: Tokens, doc: Doc, place: slice) -> dict[int, float]:
-    first, end = tokens.word_tokens.searchsorted([place.start, place.stop]).tolist()
-    characters = tokens["idx"][tokens.word_tokens[first:end]].tolist()
-    values = (doc.user_data.get(key(CONFIDENCE, c)) for c in characters)
-    return {n: value for n, value in enumerate(values, first) if value is not None}
-
-
-def read_whole_tokens(tokens: Tokens) -> Iterator[tuple[int, int, list[Word]]]:
-    """For each Token of several words: its first word, the one it shows, and all."""
-    for first, multiword in tokens.multiwords.items():
-        if multiword.is_whole:
-            doc, start = tokens.locate(multiword.token)
-            words = _stored(doc[start], multiword.forms) or [{}] * len(multiword.forms)
-            yield first, first + _main(words), words
-
-
-def find_head(tokens: Tokens, token: int, address: Any) -> int:
-    """The reverse of `_address`."""
-    if not address:
-        return MISSING
-    doc, place = tokens.locate(token)
-    characters = tokens["idx"][token - place : token - place + len(doc)]
-    character = max(doc[place].idx + address[0], 0)
-    head = token - place + int(characters.searchsorted(character, side="right")) - 1
-    return word_in(tokens, head, address[1])
-
-
-def word_in(tokens: Tokens, token: int, place: int) -> int:
-    first, end = tokens.word_tokens.searchsorted([token, token + 1]).tolist()
-    return min(first + place, end - 1) if first < end else MISSING
-
-
-def extension(tokens: Tokens, token: int, name: str) -> Any:
-    doc, place = tokens.locate(token)
-    return doc.user_data.get(key(name, doc[place].idx))
-
-
-def _stored(token: Token, forms: tuple[str, ...]) -> list[Word] | None:
-    words = token.doc.user_data.get(key(WORDS, token.idx))
-    return words if words and len(words) == len(forms) else None
-
-
-def _main(words: list[Word]) -> int:
-    return next((n for n, word in enumerate(words) if word.get("is_head")), 0)
-
-
-def _depth(heads: Ints, word: int) -> int:
-    depth = 0
-    while heads[word] not in (word, MISSING):
-        word, depth = heads[word], depth + 1
-    return depth
-
-
-def _address(tokens: Tokens, token: Token, head: int) -> tuple[int, int] | None:
-    """In characters from this Token to the head's, and in words within that one."""
-    if head == MISSING:
-        return None
-    other = tokens.word_tokens[head]
-    first = int(tokens.word_tokens.searchsorted(other))
-    return int(tokens["idx"][other]) - token.idx, head - first
-
-
-def _store_head_words(tokens: Tokens, heads: Ints, shown: Bools) -> None:
-    """Mark each Token whose head is a word that no Token shows."""
-    for doc in tokens.docs:
-        for name in list(doc.user_data):
-            if type(name) is tuple and name[:2] == ("._.", HEAD_WORD):
-                del doc.user_data[name]
-    for word in np.flatnonzero(shown & ~shown[heads] & (heads != MISSING)).tolist():
-        doc, place = tokens.locate(int(tokens.word_tokens[word]))
-        if address := _address(tokens, doc[place], int(heads[word])):
-            doc.user_data[key(HEAD_WORD, doc[place].idx)] = address[1]
+def _store_words(analysis: Analysis, first: int, token: Token) -> list[Word]:
+    whole, shown = analysis.batch.multiwords[first], analysis.shown(first)
+    old = stored_words(token, whole.forms) or [{"text": form} for form in whole.forms]
+    words = [dict(word, is_head=n == shown) for n, word in enumerate(old)]
+    if whole.shown not in (None, shown):
+        _show(token, words[shown])
+    for place, word in enumerate(words, first):
+        for name, keys in analysis.columns.items():
+            word[name] = analysis.label(int(keys[place]))
+        if "dep" in analysis.columns:
+            word["head"] = _address(analysis, token, place)
+        if analysis.confidence is not None:
+            word[CONFIDENCE] = float(analysis.confidence[place])
+    token.doc.user_data[key(WORDS, token.idx)] = words
+    return words
 
 
 def _show(token: Token, word: Word) -> None:
@@ -162,3 +90,45 @@ def _show(token: Token, word: Word) -> None:
         setattr(token, f"{name}_", word[name])
     if word.get("morph"):
         token.set_morph(word["morph"])
+
+
+def _store_head_words(docs: Sequence[Doc], analysis: Analysis, shown: Bools) -> None:
+    """Mark each Token whose head is a word that no Token shows."""
+    batch, heads = analysis.batch, analysis.heads
+    for doc in docs:
+        for name in list(doc.user_data):
+            if type(name) is tuple and name[:2] == ("._.", HEAD_WORD):
+                del doc.user_data[name]
+    for word in np.flatnonzero(shown & ~shown[heads] & (heads != MISSING)).tolist():
+        token = token_at(docs, batch, int(batch.word_tokens[word]))
+        if address := _address(analysis, token, word):
+            token.doc.user_data[key(HEAD_WORD, token.idx)] = address[1]
+
+
+def _address(analysis: Analysis, token: Token, word: int) -> tuple[int, int] | None:
+    """In characters from a word's Token to its head's, and in words within that one."""
+    word_tokens = analysis.batch.word_tokens
+    if (head := int(analysis.heads[word])) == MISSING:
+        return None
+    other = token.nbor(int(word_tokens[head] - word_tokens[word]))
+    first = int(word_tokens.searchsorted(word_tokens[head]))
+    return other.idx - token.idx, head - first
+
+
+def _find_head(batch: Batch, token: Token, number: int, address: Any) -> int:
+    """The reverse of `_address`. `number` is the Token's in the batch."""
+    if not address:
+        return MISSING
+    character = max(token.idx + address[0], 0)
+    place = bisect_right(token.doc, character, key=attrgetter("idx")) - 1
+    return _word_in(batch, number - token.i + place, address[1])
+
+
+def _word_in(batch: Batch, token: int, place: int) -> int:
+    first, end = batch.word_tokens.searchsorted([token, token + 1]).tolist()
+    return min(first + place, end - 1) if first < end else MISSING
+
+
+def _shown_in(batch: Batch, token: int) -> int:
+    multiword = batch.multiwords.get(first := _word_in(batch, token, 0))
+    return first + (multiword.shown or 0) if multiword else first

@@ -1,122 +1,91 @@
 """Putting the analysis of words into their Docs, whitespace tokens included."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from spacy import attrs
+from spacy.strings import get_string_id
+from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ...data.arrays import MISSING, Bools, Floats, Hashes, Ints
-from ...data.batch import Tokens
-from ...inference.sentences import changes
-from ...layers.stack import Analysis
-from .annotation import ROOT
-from .multiwords import store_confidence, store_multiwords
+from ...data.analysis import ROOT, UNSPECIFIED, Analysis
+from ...data.arrays import MISSING, Bools, Ints
+from ...data.batch import Batch
+from ...inference.head import Head
+from .batch import COLUMNS
+from .confidence import store_confidence
+from .multiwords import store_multiwords
 
-# The label of an arc that the model did not choose.
-UNSPECIFIED = "dep"
 _ON_WHITESPACE = {"pos": "SPACE", "tag": "_SP", "morph": "_", "dep": UNSPECIFIED}
-_IDS = {name: attrs.IDS[name.upper()] for name in (*_ON_WHITESPACE, "lemma", "head")}
+_WHITESPACE_KEYS = {
+    name: get_string_id(label) for name, label in _ON_WHITESPACE.items()
+}
+_ROOT = get_string_id(ROOT)
 _SENT_START: list[Any] = [attrs.SENT_START]
 
 
-class Writer:
-    """Writes one model's labels into the Docs of one vocabulary."""
-
-    def __init__(self, vocab: Vocab, labels: Mapping[str, Sequence[str]]) -> None:
-        def intern(label: str) -> int:
-            # A transient string would be freed at the end of a memory zone.
-            return vocab.strings.add(label, allow_transient=False)
-
-        # The last key, which MISSING picks too, is the one for whitespace.
-        self.keys: dict[str, Hashes] = {
-            name: np.array(
-                [intern(label) for label in [*labels.get(name, ()), other]], np.uint64
-            )
-            for name, other in _ON_WHITESPACE.items()
-        }
-        self.root = intern(ROOT)
-        for features in labels.get("morph", ()):
+def intern_labels(vocab: Vocab, heads: Iterable[Head] = ()) -> None:
+    """Make a vocabulary ready for what these heads predict."""
+    labels = [ROOT, *_ON_WHITESPACE.values()]
+    for head in heads:
+        labels += head.inventory.values()
+        for features in head.labels.get("morph", ()):
+            vocab.strings.add(features, allow_transient=False)
             vocab.morphology.add(features)
-
-    def __call__(
-        self, analysis: Analysis, confidence: Floats | None, *, overwrite: bool
-    ) -> None:
-        tokens, starts, heads = analysis.tokens, analysis.starts, analysis.heads
-        columns = {n: self.keys[n][numbers] for n, numbers in analysis.labels.items()}
-        if analysis.lemmas is not None:
-            columns["lemma"] = tokens.strings.add(analysis.lemmas)
-        if heads is not None:
-            # The roots of a long sentence's later pieces hang from the first.
-            roots = (heads == np.arange(len(heads))).nonzero()[0]
-            columns["dep"][roots] = self.root
-            if len(roots) > 1:
-                first = changes(starts.cumsum()[tokens.word_tokens[roots]])
-                heads = heads.copy()
-                heads[roots] = roots[first][first.cumsum() - 1]
-                columns["dep"][roots[~first]] = self.keys["dep"][-1]
-                if confidence is not None:
-                    confidence[roots[~first]] = 0
-        self.write(tokens, starts, columns, heads, confidence, overwrite)
-
-    def write(
-        self,
-        tokens: Tokens,
-        starts: Bools,
-        columns: dict[str, Hashes],
-        heads: Ints | None,
-        confidence: Floats | None = None,
-        overwrite: bool = True,
-    ) -> None:
-        """`starts` is by token, and the rest by word."""
-        shown, moved = store_multiwords(tokens, columns, heads, confidence)
-        words = tokens.word_tokens[shown]
-        table = np.empty((len(columns) + (heads is not None), len(tokens)), np.uint64)
-        for row, (name, keys) in zip(table, columns.items(), strict=False):
-            if len(words) < len(tokens):
-                row[:] = tokens["orth"] if name == "lemma" else self.keys[name][-1]
-            row[words] = keys[shown]
-            if name != "dep" and not overwrite:
-                np.copyto(row, tokens[name], where=tokens[name] != 0)
-        ids: list[Any] = [_IDS[name] for name in columns]
-        if heads is not None:
-            relative = table[-1].view(np.int64)
-            if len(words) < len(tokens):
-                relative[:] = _whitespace_heads(tokens, starts)
-                alone = (relative == 0) & ~tokens.is_word
-                table[list(columns).index("dep"), alone] = self.root
-            heads = heads[shown]
-            relative[words] = (tokens.word_tokens[heads] - words) * (heads != MISSING)
-            ids.append(_IDS["head"])
-        marks = np.where(starts, 1, -1).view(np.uint64)
-        for doc, place in tokens.places():
-            if len(doc):
-                if ids:
-                    doc.from_array(ids, table[:, place].T)
-                # Last, because spaCy derives boundaries from the heads, and gives
-                # up on trees with many crossing arcs.
-                doc.from_array(_SENT_START, marks[place])
-        for update in moved:
-            update()
-        if confidence is not None:
-            store_confidence(tokens, words, confidence[shown])
+    for label in labels:
+        # A transient string would be freed at the end of a memory zone.
+        vocab.strings.add(label, allow_transient=False)
 
 
-def _whitespace_heads(tokens: Tokens, starts: Bools) -> Ints:
+def write_analysis(docs: Sequence[Doc], analysis: Analysis) -> None:
+    """The Docs are those of its batch, and their vocabularies have its labels."""
+    batch, columns = analysis.batch, analysis.columns
+    shown = store_multiwords(docs, analysis)
+    words, has_tree = batch.word_tokens[shown], "dep" in columns
+    has_whitespace = len(words) < len(batch)
+    table = np.empty((len(columns) + has_tree, len(batch)), np.uint64)
+    for row, (name, keys) in zip(table, columns.items(), strict=False):
+        if has_whitespace:
+            row[:] = batch.keys if name == "lemma" else _WHITESPACE_KEYS[name]
+            if name != "dep" and name in batch.given:
+                np.copyto(row, batch.given[name], where=batch.given[name] != 0)
+        row[words] = keys[shown]
+    ids: list[Any] = [COLUMNS[name] for name in columns]
+    if has_tree:
+        relative = table[-1].view(np.int64)
+        if has_whitespace:
+            relative[:] = _whitespace_heads(batch, analysis.starts)
+            table[list(columns).index("dep"), (relative == 0) & ~batch.is_word] = _ROOT
+        heads = analysis.heads[shown]
+        relative[words] = (batch.word_tokens[heads] - words) * (heads != MISSING)
+        ids.append(COLUMNS["head"])
+    starts = np.where(analysis.starts, 1, -1).view(np.uint64)
+    for doc, place in zip(docs, batch.places(), strict=True):
+        if len(doc):
+            if ids:
+                doc.from_array(ids, table[:, place].T)
+            # Last, because spaCy derives boundaries from the heads, and gives up on
+            # trees with many crossing arcs.
+            doc.from_array(_SENT_START, starts[place])
+    if analysis.confidence is not None:
+        store_confidence(docs, batch, words, analysis.confidence[shown])
+
+
+def _whitespace_heads(batch: Batch, starts: Bools) -> Ints:
     """By token, how far off its head is if it is whitespace.
 
     It hangs from the word before it, else from the word after it, else from the
     first token of its sentence.
     """
-    words, sentences = tokens.word_tokens, starts.cumsum() - 1
-    spaces = (~tokens.is_word).nonzero()[0]
+    words, sentences = batch.word_tokens, starts.cumsum() - 1
+    spaces = (~batch.is_word).nonzero()[0]
     heads = starts.nonzero()[0][sentences[spaces]]
     following = words.searchsorted(spaces)
     for neighbour in (following, following - 1) if len(words) else ():
         word = words[neighbour.clip(0, len(words) - 1)]
         inside = sentences[word] == sentences[spaces]
         heads[inside] = word[inside]
-    relative = np.zeros(len(tokens), np.int64)
+    relative = np.zeros(len(batch), np.int64)
     relative[spaces] = heads - spaces
     return relative

@@ -34,9 +34,9 @@ from .system import (
     new_state,
 )
 
-# Scores are divided by this for a doubt, as the networks are too sure of themselves.
+# Scores are divided by this before a softmax, as the networks are too sure.
 SOFTENING = 1.5
-_NO_DOUBTS = np.zeros((0, 2), np.float32)
+_NO_LOG_PROBS = np.zeros((0, 2), np.float32)
 
 
 class Policy(NamedTuple):
@@ -48,7 +48,7 @@ class Policy(NamedTuple):
     bias: Floats  # (actions,)
 
 
-class Lessons(NamedTuple):
+class Decisions(NamedTuple):
     """The states met in training in which some legal action is worse than another."""
 
     rows: Ints  # (states, templates)
@@ -56,25 +56,25 @@ class Lessons(NamedTuple):
     best: Bools  # (states, actions)
 
 
-def decode(policy: Policy, lengths: Ints, doubts: Floats = _NO_DOUBTS) -> Ints:
+def decode(policy: Policy, lengths: Ints, log_probs: Floats = _NO_LOG_PROBS) -> Ints:
     """The head of each word, for sentences of these lengths.
 
-    A doubt is minus the log of a choice's probability. A word's two `doubts` gain that
-    of the action that attached it, and those of all actions that were about it.
+    A word's two `log_probs` gain the log probability of the action that attached it,
+    and those of all actions that were about it.
     """
     check_lengths(lengths)
     heads = np.empty(len(policy.table) - FIRST_WORD_ROW, np.int64)
-    _decode(policy, lengths, heads, doubts)
+    _decode(policy, lengths, heads, log_probs)
     return heads
 
 
 def roll_out(
     policy: Policy, lengths: Ints, heads: Ints, *, explore: float, seed: int
-) -> Lessons:
+) -> Decisions:
     """Parse towards gold heads, following the policy with probability `explore`."""
     check_lengths(lengths)
     local = by_sentence(lengths, heads)
-    return Lessons(
+    return Decisions(
         *_roll_out(policy, lengths, local, explore, seed, new_state(), new_oracle())
     )
 
@@ -90,8 +90,8 @@ def _score(policy: Policy, rows: Ints, hidden: Floats, scores: Floats) -> None:
 
 
 @inner_kernel
-def _add_doubt(
-    state: State, scores: Floats, legal: Bools, action: int, doubts: Floats
+def _add_log_prob(
+    state: State, scores: Floats, legal: Bools, action: int, log_probs: Floats
 ) -> None:
     mass = 0.0
     for other in range(ACTIONS):
@@ -100,14 +100,14 @@ def _add_doubt(
         )
     top, front = on_stack(state, 0), in_buffer(state, 0)
     if action in (LEFT, RIGHT):
-        doubts[top, 0] += np.log(mass)
+        log_probs[top, 0] -= np.log(mass)
     for word in top, front:
         if 0 <= word < state.length:
-            doubts[word, 1] += np.log(mass)
+            log_probs[word, 1] -= np.log(mass)
 
 
 @kernel
-def _decode(policy: Policy, lengths: Ints, heads: Ints, doubts: Floats) -> None:
+def _decode(policy: Policy, lengths: Ints, heads: Ints, log_probs: Floats) -> None:
     states = np.empty(1, STATE)
     rows = np.empty(TEMPLATES, np.int64)
     hidden = np.empty(len(policy.hidden_bias), np.float32)
@@ -123,8 +123,8 @@ def _decode(policy: Policy, lengths: Ints, heads: Ints, doubts: Floats) -> None:
             for action in range(ACTIONS):
                 legal[action] = is_legal(state, action)
             action = choose(scores, legal)
-            if len(doubts):
-                _add_doubt(state, scores, legal, action, doubts[offset:])
+            if len(log_probs):
+                _add_log_prob(state, scores, legal, action, log_probs[offset:])
             apply(state, action)
         # Not through `state`, as a record does not keep its array alive.
         write_heads(states[0], offset, heads)

@@ -1,0 +1,95 @@
+"""From a Batch to a finished Analysis: sentences, then vectors, then each head."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ..data.analysis import ROOT, UNSPECIFIED, Analysis
+from ..data.arrays import Floats, changes
+from ..data.batch import Batch
+from ..data.options import Options
+from ..data.predicted_tags import given_tags
+from ..data.strings import keys_of
+from ..data.words import Words
+from ..multiwords.tables import MultiwordTables
+from .confidence import probabilities
+from .head import Head, Slice
+from .segmenter import FastSegmenter
+from .sentences import find_sentences, fragments
+from .spec import Encoder
+
+# Words that go through the networks at once, which bounds memory.
+SLICE_WORDS = 1024
+_ROOT, _UNSPECIFIED = keys_of([ROOT, UNSPECIFIED])
+
+# For each slice of whole sentences: its place, its words and their vectors.
+type Encoded = Iterable[tuple[slice, Words, Floats]]
+
+
+class Networks(NamedTuple):
+    """All of a model that follows its tokenizer."""
+
+    multiwords: MultiwordTables
+    segmenter: FastSegmenter
+    encode: Callable[[Batch, Words], Encoded]
+    heads: Sequence[Head]
+    calibration: tuple[float, ...]
+
+
+def encode_words(encoder: Encoder, batch: Batch, words: Words) -> Encoded:
+    for place, part in words.slices(SLICE_WORDS):
+        yield place, part, encoder(part)
+
+
+def analyse(networks: Networks, batch: Batch, options: Options) -> Analysis:
+    batch = networks.multiwords.apply(batch)
+    analysis = Analysis(batch, find_sentences(batch, networks.segmenter))
+    for head in networks.heads:
+        analysis.inventory |= head.inventory
+        head.begin(analysis, options)
+    for place, words, vectors in networks.encode(
+        batch, fragments(batch, analysis.first)
+    ):
+        part = Slice(place, words, vectors, partial(given_tags, batch, place))
+        for head in networks.heads:
+            head.predict(analysis, part, options)
+    if analysis.evidence is not None:
+        analysis.confidence = probabilities(analysis.evidence, networks.calibration)
+    if "dep" in analysis.columns:
+        _join_roots(analysis)
+    if options.overwrite:
+        analysis.batch = batch.without(analysis.columns)
+    _keep_given(analysis)
+    return analysis
+
+
+def _join_roots(analysis: Analysis) -> None:
+    """The roots of a long sentence's later fragments hang from the first."""
+    heads, labels = analysis.heads, analysis.columns["dep"]
+    roots = (heads == np.arange(len(heads))).nonzero()[0]
+    labels[roots] = _ROOT
+    if len(roots) > np.count_nonzero(analysis.first):
+        first = changes(analysis.first.cumsum()[roots])
+        heads[roots] = roots[first][first.cumsum() - 1]
+        labels[roots[~first]] = _UNSPECIFIED
+        if analysis.confidence is not None:
+            analysis.confidence[roots[~first]] = 0
+
+
+def _keep_given(analysis: Analysis) -> None:
+    """The tree is always replaced, as its arcs depend on each other."""
+    batch = analysis.batch
+    for name, keys in analysis.columns.items():
+        if name != "dep" and np.count_nonzero(batch.given.get(name, 0)):
+            given = batch.given[name][batch.word_tokens]
+            given[list(_hidden_words(analysis))] = 0
+            np.copyto(keys, given, where=given != 0)
+
+
+def _hidden_words(analysis: Analysis) -> Iterator[int]:
+    """Those that their token's given annotation is not about."""
+    for first, whole in analysis.batch.whole_tokens().items():
+        shown = analysis.shown(first) if whole.shown is None else whole.shown
+        yield from (first + n for n in range(len(whole.forms)) if n != shown)

@@ -1,0 +1,178 @@
+"""Vectors for words out of context, from their spelling."""
+
+from dataclasses import dataclass
+from itertools import chain, repeat
+
+import numpy as np
+
+from ..data.arrays import Floats, Ints, offsets, windows
+from ..data.spelling import GROUPS, Features, characters
+from ..data.words import Words
+from ..kernels.compilation import kernel, summing_kernel
+from ..storage.weights import WeightReader
+from .lexicon import UNKNOWN, FeatureRows, read_table
+from .spec import Encoder, EncoderSpec, read_linear
+from .templates import FastTemplateLayer, TemplateShape
+
+NORM_EPS = 1e-5
+
+
+@dataclass(frozen=True)
+class SumEmbeddingSpec:
+    """layer_norm(the embeddings of a word's features + any pretrained vector)"""
+
+    marks: str  # of its Features
+    width: int
+    min_count: int = 2
+    pretrained_width: int = 0
+
+    def load(self, weights: WeightReader) -> Encoder:
+        width, bodies, project = self.width, Features(self.marks).bodies, None
+        table = read_table(weights / "lexicon", width)
+        gain, bias = ((weights / "norm").array(n, width) for n in ("weight", "bias"))
+        if self.pretrained_width:
+            layer = read_linear(weights / "pretrained", self.pretrained_width, width)
+            project = layer.packed()
+        # A dictionary for each mark, so that no feature's string need be put together.
+        by_mark: dict[str, dict[str, int]] = {mark: {} for mark in self.marks}
+        for row, feature in enumerate((weights / "lexicon").inventory, 1):
+            by_mark[feature[0]][feature[1:]] = row
+        finders, unknown = [rows.get for rows in by_mark.values()], repeat(UNKNOWN)
+
+        def embed(words: Words) -> Floats:
+            columns = zip(finders, bodies(words.texts()), strict=True)
+            found = (map(find, own, unknown, strict=False) for find, own in columns)
+            count = len(words.keys)
+            rows = np.fromiter(
+                chain.from_iterable(found), np.int64, len(finders) * count
+            )
+            if project is None:
+                sums = np.zeros((count, width), np.float32)
+            else:
+                sums = np.ascontiguousarray(project(self.pretrained(words)))
+            _sum_and_normalise(table, rows, gain, bias, NORM_EPS, sums)
+            return sums
+
+        return embed
+
+    def pretrained(self, words: Words) -> Floats:
+        """At one length, as every set of vectors has its own scale."""
+        vectors = words.strings.vectors(words.texts(), self.pretrained_width)
+        vectors /= np.sqrt((vectors * vectors).mean(1, keepdims=True) + 1e-12)
+        return vectors
+
+
+@kernel
+def _sum_and_normalise(
+    table: Floats, rows: Ints, gain: Floats, bias: Floats, eps: float, sums: Floats
+) -> None:
+    """`rows` has all the words' first features, then their second, and so on."""
+    for word in range(len(sums)):
+        for place in range(word, len(rows), len(sums)):
+            source, total = table[rows[place]], sums[word]
+            for unit in range(len(total)):
+                total[unit] += source[unit]
+        _normalise(sums[word], gain, bias, eps)
+
+
+@summing_kernel
+def _normalise(vector: Floats, gain: Floats, bias: Floats, eps: float) -> None:
+    mean = variance = np.float32(0)
+    for unit in range(len(vector)):
+        mean += vector[unit]
+    mean /= np.float32(len(vector))
+    for unit in range(len(vector)):
+        variance += (vector[unit] - mean) ** 2
+    scale = np.float32(1 / np.sqrt(variance / len(vector) + eps))
+    for unit in range(len(vector)):
+        vector[unit] = (vector[unit] - mean) * scale * gain[unit] + bias[unit]
+
+
+@dataclass(frozen=True)
+class SlotEmbeddingSpec:
+    """The embeddings of a word's features side by side."""
+
+    group: str  # one of the GROUPS of features
+    slot_width: int
+
+    @property
+    def width(self) -> int:
+        return self.slot_width * len(GROUPS[self.group]("word"))
+
+    def load(self, weights: WeightReader) -> Encoder:
+        table = read_table(weights / "lexicon", self.slot_width)
+        rows, extract = FeatureRows((weights / "lexicon").inventory), GROUPS[self.group]
+
+        def embed(words: Words) -> Floats:
+            slots = table[rows.find_texts(extract, words.texts())]
+            return slots.reshape(len(slots), -1)
+
+        return embed
+
+
+@dataclass(frozen=True)
+class CharacterEmbeddingSpec:
+    """The maximum of a convolution over each five characters of a word."""
+
+    width: int
+
+    @property
+    def convolution(self) -> TemplateShape:
+        return TemplateShape(width=self.width, templates=5, units=self.width, special=1)
+
+    def load(self, weights: WeightReader) -> Encoder:
+        table = read_table(weights / "lexicon", self.width)
+        known = FeatureRows((weights / "lexicon").inventory)
+        convolution = FastTemplateLayer(self.convolution, weights / "convolution")
+
+        def embed(words: Words) -> Floats:
+            rows, lengths = spell(known, words)
+            products = convolution.tabulate(table[rows])
+            hidden = convolution(products, windows(lengths, 2) + 1)
+            return np.maximum.reduceat(hidden, offsets(lengths))
+
+        return embed
+
+
+def spell(known: FeatureRows, words: Words) -> tuple[Ints, Ints]:
+    """The rows of all the words' characters, and how many each word has."""
+    spellings = [characters(text) for text in words.texts()]
+    rows = known.find(chain.from_iterable(spellings))
+    return rows, np.array(list(map(len, spellings)))
+
+
+@dataclass(frozen=True)
+class PretrainedEmbeddingSpec:
+    """The vectors that come with the words, which are not trained."""
+
+    width: int
+
+    def load(self, weights: WeightReader) -> Encoder:
+        return lambda words: words.strings.vectors(words.texts(), self.width)
+
+
+@dataclass(frozen=True)
+class JoinedEmbeddingSpec:
+    """Several embeddings side by side."""
+
+    parts: tuple[EncoderSpec, ...]
+
+    @property
+    def width(self) -> int:
+        return sum(part.width for part in self.parts)
+
+    def load(self, weights: WeightReader) -> Encoder:
+        parts = [part.load(weights / "parts" / n) for n, part in enumerate(self.parts)]
+        return lambda words: np.concatenate([part(words) for part in parts], axis=1)
+
+
+def word_embedding(
+    width: int, pretrained_width: int, character_width: int = 0
+) -> EncoderSpec:
+    """A learned vector for the word's form, and the others that have a width."""
+    parts: tuple[EncoderSpec, ...] = (
+        SlotEmbeddingSpec("form", width),
+        PretrainedEmbeddingSpec(pretrained_width),
+        CharacterEmbeddingSpec(character_width),
+    )
+    return JoinedEmbeddingSpec(tuple(part for part in parts if part.width))

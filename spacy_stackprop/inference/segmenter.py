@@ -1,0 +1,89 @@
+"""A small window network that says where sentences start."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..data.arrays import Bools, Floats, Ints
+from ..data.spelling import FEW_MARKS
+from ..data.words import Words
+from ..kernels.compilation import kernel
+from ..storage.weights import WeightReader
+from .embedding import SumEmbeddingSpec
+from .spec import read_linear
+from .templates import FastTemplateLayer, TemplateShape
+from .type_cache import cached
+
+# Row 0 is for places outside the text; the others are the patterns of three gaps.
+_SPECIAL_ROWS = 1 + 2**3
+_SLICE = 512
+
+
+@dataclass(frozen=True, kw_only=True)
+class SegmenterSpec:
+    """Reads `window` words on each side of a boundary, and the spaces around it.
+
+    Here the runs of `Words` are whole texts. `gaps` says which words have
+    whitespace after them.
+    """
+
+    width: int
+    hidden_width: int
+    window: int
+
+    @property
+    def embedding(self) -> SumEmbeddingSpec:
+        return SumEmbeddingSpec(FEW_MARKS, self.width)
+
+    @property
+    def hidden(self) -> TemplateShape:
+        return TemplateShape(
+            width=self.width,
+            templates=2 * self.window + 1,
+            units=self.hidden_width,
+            special=_SPECIAL_ROWS,
+        )
+
+    def load(self, weights: WeightReader) -> FastSegmenter:
+        return FastSegmenter(self, weights)
+
+
+@kernel
+def window_rows(gaps: Bools, texts: Ints, window: int) -> Ints:
+    """Each word's templates. `texts` numbers the text that each word is in."""
+    count = len(gaps)
+    rows = np.zeros((count, 2 * window + 1), np.int64)
+    for word in range(count):
+        for other in range(max(word - window, 0), min(word + window, count)):
+            if texts[other] == texts[word]:
+                rows[word, other - word + window] = _SPECIAL_ROWS + other
+        pattern = 0
+        for other in range(word - 2, word + 1):
+            inside = (
+                0 <= other < count - 1
+                and texts[other] == texts[other + 1] == texts[word]
+            )
+            pattern = 2 * pattern + (gaps[other] if inside else True)
+        rows[word, -1] = 1 + pattern
+    return rows
+
+
+class FastSegmenter:
+    def __init__(self, spec: SegmenterSpec, weights: WeightReader) -> None:
+        self.window = spec.window
+        self.hidden = FastTemplateLayer(spec.hidden, weights / "hidden")
+        self.output = read_linear(weights / "output", spec.hidden_width, 1).packed()
+        self.embed = cached(spec.embedding.load(weights / "embedding"), spec.width)
+
+    def __call__(self, words: Words, gaps: Bools) -> Floats:
+        """The log odds that each word starts a sentence."""
+        texts = np.arange(len(words.lengths)).repeat(words.lengths)
+        scores = np.empty(len(gaps), np.float32)
+        for start in range(0, len(gaps), _SLICE):
+            before = min(start, self.window + 2)
+            seen = slice(start - before, start + _SLICE + self.window + 2)
+            table = self.hidden.tabulate(self.embed(words.alone(words.keys[seen])))
+            rows = window_rows(gaps[seen], texts[seen], self.window)
+            hidden = self.hidden(table, rows[before : before + _SLICE])
+            scores[start : start + _SLICE] = self.output(hidden)[:, 0]
+        return scores

@@ -1,0 +1,92 @@
+"""Docs as a Batch."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from spacy import attrs
+from spacy.tokens import Doc, Token
+from spacy.vocab import Vocab
+
+from ...data.arrays import Floats, Hashes
+from ...data.batch import Batch, Multiword
+from .extensions import OWN_WORDS, read_multiwords
+
+# spaCy's attribute for each column of annotation. "head" is relative.
+COLUMNS = {
+    name: attrs.IDS[name.upper()]
+    for name in ("pos", "tag", "morph", "lemma", "dep", "head")
+}
+_ATTRS: list[Any] = [attrs.ORTH, attrs.IS_SPACE, attrs.SPACY, attrs.SENT_START]
+_ATTRS += COLUMNS.values()
+
+
+class VocabStrings:
+    """The strings and vectors of the Docs' vocabulary, or of their several."""
+
+    def __init__(self, vocabs: list[Vocab]) -> None:
+        self.vocabs = vocabs
+
+    def __getitem__(self, key: int) -> str:
+        for vocab in self.vocabs[:-1]:
+            if key in vocab.strings:
+                return vocab.strings[key]
+        return self.vocabs[-1].strings[key]
+
+    def many(self, keys: Hashes) -> list[str]:
+        table = self.vocabs[0].strings if len(self.vocabs) == 1 else self
+        return list(map(table.__getitem__, keys.tolist()))
+
+    def add(self, texts: Sequence[str]) -> Hashes:
+        keys = np.empty(0, np.uint64)
+        for vocab in self.vocabs:
+            keys = np.fromiter(map(vocab.strings.add, texts), np.uint64, len(texts))
+        return keys
+
+    def vectors(self, texts: Sequence[str], width: int) -> Floats:
+        vocab = self.vocabs[0]
+        if vocab.vectors_length != width:
+            raise ValueError(
+                f"The encoder has pretrained_width = {width}, and the pipeline's word "
+                f"vectors have width {vocab.vectors_length}. See --paths.vectors."
+            )
+        rows = np.zeros((len(texts), width), np.float32)
+        for row, text in zip(rows, texts, strict=True):
+            row[:] = vocab.get_vector(text if vocab.has_vector(text) else text.lower())
+        return rows
+
+
+def to_batch(docs: Sequence[Doc]) -> Batch:
+    """With the multiword tokens that they are marked with."""
+    lengths = list(map(len, docs))
+    table = np.empty((len(_ATTRS), sum(lengths)), np.uint64)
+    marked: list[Multiword] = []
+    settled, start = [], 0
+    for number, doc in enumerate(docs):
+        table[:, start : start + len(doc)] = doc.to_array(_ATTRS).T
+        if doc.user_data:
+            marked += (found := read_multiwords(doc, start))
+            if found or doc.user_data.get(OWN_WORDS):
+                settled.append(number)
+        start += len(doc)
+    keys, is_space, space_after, starts, *given = table
+    batch = Batch(
+        strings=VocabStrings(vocabs_of(docs)),
+        text_lengths=np.array(lengths, np.int64),
+        keys=keys,
+        is_word=is_space == 0,
+        space_after=space_after != 0,
+        starts=starts.view(np.int64),
+        given=dict(zip(COLUMNS, given, strict=True)),
+        settled=settled,
+    )
+    return batch.with_multiwords(marked)
+
+
+def vocabs_of(docs: Sequence[Doc]) -> list[Vocab]:
+    return list({id(doc.vocab): doc.vocab for doc in docs}.values())
+
+
+def token_at(docs: Sequence[Doc], batch: Batch, token: int) -> Token:
+    number = batch.text_numbers[token]
+    return docs[number][token - int(batch.text_offsets[number])]

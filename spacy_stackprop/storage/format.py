@@ -1,0 +1,73 @@
+"""The saved form of Weights: plain data, with a format version."""
+
+import zlib
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+import srsly
+
+from ..data.arrays import Floats
+from .migrations import migrate
+from .weights import Weights, misfit
+
+# Version 2 added the tokenizer, multiword tokens, lemmas, confidence and small files.
+FORMAT_VERSION = 2
+# In a small file, a matrix with more rows than this is kept in bytes.
+_MANY_ROWS = 2048
+_SCALES = ".scales"
+_MOST_BYTES = 2**30
+
+
+def check_format(message: dict[str, Any]) -> int:
+    if (version := message.get("format")) not in range(1, FORMAT_VERSION + 1):
+        raise ValueError(
+            f"This model has format version {version}, and this spacy-stackprop reads "
+            f"versions up to {FORMAT_VERSION}. Upgrade it."
+        )
+    return int(message["format"])
+
+
+def dump_weights(weights: Weights, small: bool) -> dict[str, Any]:
+    """A small file has rounded weights and compressed inventories."""
+    inventories: Any = dict(weights.inventories)
+    arrays = dict(weights.arrays)
+    if small:
+        inventories = zlib.compress(srsly.msgpack_dumps(inventories), 9)
+        arrays = {k: v for item in arrays.items() for k, v in _round(*item).items()}
+    return {"inventories": inventories, "tensors": safetensors.numpy.save(arrays)}
+
+
+def load_weights(message: dict[str, Any]) -> Weights:
+    """In today's format, and in 32 bits."""
+    try:
+        inventories = message["inventories"]
+        if isinstance(inventories, bytes):
+            inventories = srsly.msgpack_loads(inflate(inventories, _MOST_BYTES))
+        saved = safetensors.numpy.load(message["tensors"])
+    except (KeyError, safetensors.SafetensorError) as error:
+        raise misfit(error) from None
+    arrays = {}
+    for name in sorted(name for name in saved if not name.endswith(_SCALES)):
+        arrays[name] = np.require(saved.pop(name), np.float32, ["C", "A", "W"])
+        if name + _SCALES in saved:
+            arrays[name] *= saved[name + _SCALES].astype(np.float32)
+    return migrate(Weights(arrays, inventories), check_format(message))
+
+
+def inflate(data: bytes, most: int) -> bytes:
+    try:
+        return zlib.decompressobj().decompress(data, most)
+    except zlib.error as error:
+        raise ValueError(f"The saved model is damaged: {error}") from None
+
+
+def _round(name: str, array: Floats) -> dict[str, Any]:
+    if array.ndim < 2:
+        return {name: array}
+    if len(array) <= _MANY_ROWS:
+        return {name: array.astype(np.float16)}
+    largest = np.abs(array).max(axis=1, keepdims=True)
+    scales = (largest / 127).clip(min=1e-6).astype(np.float16)
+    rounded = (array / scales).round().clip(-127, 127)
+    return {name: rounded.astype(np.int8), name + _SCALES: scales}

@@ -1,0 +1,27 @@
+"""From the weights of each earlier format to today's."""
+
+import re
+
+import numpy as np
+
+from .weights import Weights
+
+_SOFTMAX = re.compile(r"(.*)outputs\.(?:pos|tag|morph)\.weight")
+
+
+def migrate(weights: Weights, version: int) -> Weights:
+    return _add_lemmas(weights) if version < 2 else weights
+
+
+def _add_lemmas(weights: Weights) -> Weights:
+    """Give each tagger a softmax for lemmas with no labels, and an empty dictionary.
+
+    spaCy fills in an old config from the factories' defaults, which ask for them.
+    """
+    arrays, inventories = dict(weights.arrays), dict(weights.inventories)
+    for found in filter(None, map(_SOFTMAX.fullmatch, weights.arrays)):
+        tagger, width = found[1], arrays[found[0]].shape[1]
+        arrays[f"{tagger}outputs.lemma.weight"] = np.zeros((0, width), np.float32)
+        arrays[f"{tagger}outputs.lemma.bias"] = np.zeros(0, np.float32)
+        inventories |= {f"{tagger}outputs.lemma": [], f"{tagger}dictionary": {}}
+    return Weights(arrays, inventories)

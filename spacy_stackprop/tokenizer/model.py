@@ -1,0 +1,78 @@
+"""A tokenizer that is learned from the treebank, and its saved form."""
+
+import random
+import unicodedata
+import zlib
+from typing import NamedTuple, Self
+
+import numpy as np
+import srsly
+
+from ..data.arrays import Ints, offsets
+from ..storage.format import FORMAT_VERSION, check_format, inflate
+from .boundaries import cut, learn, new_weights
+from .features import BITS
+
+
+class TokenizerModel(NamedTuple):
+    """Cuts text where the treebank does, and multiword tokens into their subtokens."""
+
+    weights: Ints
+    joins: bool = False  # whether a word may hold a space
+
+    @classmethod
+    def untrained(cls) -> Self:
+        return cls(new_weights())
+
+    @classmethod
+    def learned(cls, tokens: list[str], gaps: list[bool]) -> Self:
+        """`gaps` says which tokens have a space after them."""
+        if gaps.count(False) < len(gaps) / 50:
+            gaps = _usual_gaps(tokens, gaps)
+        texts = [token + " " * gap for token, gap in zip(tokens, gaps, strict=True)]
+        joins = any(len(token.split()) > 1 for token in tokens)
+        starts = offsets(np.array(list(map(len, texts)), np.int64))
+        return cls(learn("".join(texts), starts, joins), joins)
+
+    def split(self, text: str) -> tuple[list[str], list[bool]]:
+        """The tokens, and whether a space follows each."""
+        starts, ends, spaces = cut(text, self.weights, self.joins)
+        places = zip(starts.tolist(), ends.tolist(), strict=True)
+        return [text[start:end] for start, end in places], spaces.tolist()
+
+    def to_bytes(self) -> bytes:
+        message = {
+            "format": FORMAT_VERSION,
+            "joins": self.joins,
+            "weights": zlib.compress(self.weights.tobytes()),
+        }
+        return srsly.msgpack_dumps(message)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        message = srsly.msgpack_loads(data)
+        check_format(message)
+        weights = inflate(message["weights"], 2**BITS)
+        if len(weights) != 2**BITS:
+            raise ValueError("The saved tokenizer is damaged.")
+        return cls(np.frombuffer(weights, np.int8).copy(), message["joins"])
+
+
+def _usual_gaps(tokens: list[str], gaps: list[bool]) -> list[bool]:
+    """For a treebank with a gap everywhere, as its own texts and no others may have.
+
+    So half of its punctuation loses the gap that people would not type.
+    """
+    gaps, quoting, chance = list(gaps), False, random.Random(0)
+    for place, token in enumerate(tokens):
+        category = unicodedata.category(token[0]) if len(set(token)) == 1 else ""
+        if token == '"':
+            quoting = not quoting
+            category = "Pi" if quoting else "Pf"
+        if chance.random() < 0.5:
+            continue
+        if category in ("Ps", "Pi"):
+            gaps[place] = False
+        elif category in ("Pe", "Pf") or (category and token[0] in ".,;:!?…"):
+            gaps[place - 1] = False
+    return gaps

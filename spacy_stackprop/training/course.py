@@ -1,0 +1,105 @@
+"""What a run learns from, and what its model says of that."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.util import load_model
+from thinc.api import Config
+
+from ..formats.lines import UTF8
+from ..pipeline.models import locate
+from ..storage.digests import files_digest
+from ..storage.files import plain_name
+from ..treebank.convert import DOCUMENTS, convert, is_unedited, read_description
+from ..treebank.folder import Treebank
+from .config import apply_variant
+from .loop import Loop
+
+_SPLITS = "train", "dev"
+
+
+class Course:
+    """A treebank or a corpus that `convert` wrote. A subclass may add to it."""
+
+    def __init__(
+        self, treebank: Path, encoding: str = UTF8, *, join_roots: bool = False
+    ) -> None:
+        self.treebank, self.encoding, self.join_roots = treebank, encoding, join_roots
+        self.corpus = treebank
+        self.description: dict[str, Any] = {}
+        self.suffix = ".spacy"
+
+    @property
+    def lang(self) -> str:
+        return self.description["lang"]
+
+    @property
+    def digest(self) -> str:
+        return self.description["digest"]
+
+    def prepare(self, out: Path, lang: str | None) -> None:
+        """Make the data, in the run's folder."""
+        if description := read_description(self.treebank):
+            self.description = description | {"lang": lang or description["lang"]}
+            # The Docs are only a faster form of the CoNLL-U, until that is edited.
+            self.suffix = ".spacy" if is_unedited(self.corpus) else ".conllu"
+        else:
+            self.corpus = out / "corpus"
+            treebank = Treebank.open(self.treebank, self.encoding)
+            self.description = convert(treebank, self.corpus, lang, self.join_roots)
+
+    def adjust(self, config: Config) -> None:
+        """Change the settings, before the user's own changes."""
+
+    def files_digest(self, config: Config) -> str:
+        """Of the files that a run with this config reads."""
+        paths = self._paths(config)
+        named = [paths.get(name) for name in (*_SPLITS, "tags", "init_tok2vec")]
+        if vectors := paths.get("vectors"):
+            named.append(locate(str(vectors)) / "vocab")
+        return files_digest(map(Path, filter(None, named)))
+
+    def complete(self, config: Config) -> Config:
+        """With what only the data can tell."""
+        config["nlp"]["lang"], config["paths"] = self.lang, self._paths(config)
+        if vectors := config["paths"].get("vectors"):
+            width = load_model(vectors).vocab.vectors_length
+            apply_variant({"*.pretrained_width": width}, config)
+        return config
+
+    def start(self, nlp: Language) -> Loop:
+        """The model has the name and the terms of the file that it is trained on."""
+        train = Path(nlp.config["paths"]["train"])
+        if description := read_description(train.parent):
+            documents = [train.with_name(name) for name in DOCUMENTS.values()]
+        else:
+            name = plain_name(train).stem
+            description, documents = (
+                {"name": name, "license": "Unknown", "notes": []},
+                [],
+            )
+        nlp.meta.update(_meta(description))
+        return Loop(nlp, filter(Path.exists, documents))
+
+    def _paths(self, config: Config) -> dict[str, Any]:
+        paths = dict(config["paths"])
+        for split in _SPLITS:
+            paths[split] = str(
+                paths.get(split) or self.corpus / f"{split}{self.suffix}"
+            )
+        return paths
+
+
+def _meta(description: dict[str, Any]) -> dict[str, Any]:
+    name, licence = description["name"], description["license"]
+    short = re.sub(r"^UD_[^-]*-", "", name)
+    return {
+        "name": "_".join(["stackprop", *re.findall("[a-z0-9]+", short.lower())]),
+        "version": "0.1.0",
+        "description": f"A stack-propagation tagger and parser trained on {name}.",
+        "license": licence,
+        "sources": [{"name": name, "license": licence}],
+        "notes": " ".join(description["notes"]),
+    }
