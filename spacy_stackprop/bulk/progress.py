@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -13,15 +14,20 @@ from .paths import total_size
 _log = logging.getLogger(__name__)
 
 
-class _Bar(tqdm):
-    monitor_interval = 0  # it would start a thread, before workers are forked
+class Bar(tqdm):
+    """tqdm would start a thread before workers fork, and a process for its lock."""
+
+    monitor_interval = 0
+
+
+Bar.set_lock(threading.RLock())
 
 
 def progress_bar(
     title: str, total: int | None, unit: str, *, disable: bool = False, **options: Any
 ) -> tqdm:
     """On standard error, and seldom if that is a log. It shows if INFO messages do."""
-    return _Bar(
+    return Bar(
         desc=title,
         total=total,
         unit=unit,

@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import typer
-lazy from tqdm import tqdm
 
 from ..extras import MissingExtraError
 from . import building, research, using
+lazy from ..bulk.progress import Bar
 
 app = typer.Typer(
     help="Train, use and package stack-propagation parsers for spaCy.",
@@ -30,7 +30,7 @@ app.add_typer(research.app)
 class _Printer(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         stream = sys.stdout if record.levelno <= logging.INFO else sys.stderr
-        tqdm.write(record.getMessage(), stream)  # above any progress bar
+        Bar.write(record.getMessage(), stream)  # above any progress bar
 
 
 @contextmanager

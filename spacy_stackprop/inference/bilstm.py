@@ -53,7 +53,8 @@ class FastBiLSTM:
         ]
 
     def __call__(self, words: Words) -> Floats:
-        vectors, (edges, orders) = self.embed(words), by_step(words.lengths)
+        vectors = self.embed(words)
+        edges, orders = by_step(words.lengths, len(vectors))
         for depth, layer in enumerate(self.layers):
             inputs = vectors
             if depth and self.residual:

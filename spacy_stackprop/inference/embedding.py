@@ -8,9 +8,9 @@ import numpy as np
 from ..data.arrays import Floats, Ints, offsets, windows
 from ..data.spelling import GROUPS, Features, characters
 from ..data.words import Words
-from ..kernels.compilation import kernel, summing_kernel
+from ..kernels.compilation import flat_kernel, summing_kernel
 from ..storage.weights import WeightReader
-from .lexicon import UNKNOWN, FeatureRows, read_table
+from .lexicon import UNKNOWN, FeatureRows, Table, read_table
 from .spec import Encoder, EncoderSpec, read_linear
 from .templates import FastTemplateLayer, TemplateShape
 
@@ -62,16 +62,17 @@ class SumEmbeddingSpec:
         return vectors
 
 
-@kernel
+@flat_kernel
 def _sum_and_normalise(
-    table: Floats, rows: Ints, gain: Floats, bias: Floats, eps: float, sums: Floats
+    table: Table, rows: Ints, gain: Floats, bias: Floats, eps: float, sums: Floats
 ) -> None:
     """`rows` has all the words' first features, then their second, and so on."""
     for word in range(len(sums)):
         for place in range(word, len(rows), len(sums)):
-            source, total = table[rows[place]], sums[word]
+            row, total = rows[place], sums[word]
+            source, scale = table.values[row], table.scales[row]
             for unit in range(len(total)):
-                total[unit] += source[unit]
+                total[unit] += np.float32(source[unit]) * scale
         _normalise(sums[word], gain, bias, eps)
 
 
@@ -104,7 +105,7 @@ class SlotEmbeddingSpec:
         rows, extract = FeatureRows((weights / "lexicon").inventory), GROUPS[self.group]
 
         def embed(words: Words) -> Floats:
-            slots = table[rows.find_texts(extract, words.texts())]
+            slots = table.take(rows.find_texts(extract, words.texts()))
             return slots.reshape(len(slots), -1)
 
         return embed
@@ -127,7 +128,7 @@ class CharacterEmbeddingSpec:
 
         def embed(words: Words) -> Floats:
             rows, lengths = spell(known, words)
-            products = convolution.tabulate(table[rows])
+            products = convolution.tabulate(table.take(rows))
             hidden = convolution(products, windows(lengths, 2) + 1)
             return np.maximum.reduceat(hidden, offsets(lengths))
 

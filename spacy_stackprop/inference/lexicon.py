@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, repeat
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,6 +31,14 @@ class FeatureRows(dict[str, int]):
         return self.find(chain.from_iterable(features)).reshape(len(features), -1)
 
 
-def read_table(weights: WeightReader, width: int) -> Floats:
+class Table(NamedTuple):
+    values: Any  # floats, or integers in a shrunk model
+    scales: Floats
+
+    def take(self, rows: Ints) -> Floats:
+        return self.values[rows] * self.scales[rows, None]
+
+
+def read_table(weights: WeightReader, width: int) -> Table:
     weights.skip("counts")
-    return weights.array("weight", len(weights.inventory) + 1, width)
+    return Table(*weights.table("weight", len(weights.inventory) + 1, width))

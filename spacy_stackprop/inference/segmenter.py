@@ -7,7 +7,7 @@ import numpy as np
 from ..data.arrays import Bools, Floats, Ints
 from ..data.spelling import FEW_MARKS
 from ..data.words import Words
-from ..kernels.compilation import kernel
+from ..kernels.compilation import flat_kernel
 from ..storage.weights import WeightReader
 from .embedding import SumEmbeddingSpec
 from .spec import read_linear
@@ -48,11 +48,17 @@ class SegmenterSpec:
         return FastSegmenter(self, weights)
 
 
-@kernel
 def window_rows(gaps: Bools, texts: Ints, window: int) -> Ints:
     """Each word's templates. `texts` numbers the text that each word is in."""
+    _fill_rows(
+        gaps, texts, window, rows := np.zeros((len(gaps), 2 * window + 1), np.int64)
+    )
+    return rows
+
+
+@flat_kernel
+def _fill_rows(gaps: Bools, texts: Ints, window: int, rows: Ints) -> None:
     count = len(gaps)
-    rows = np.zeros((count, 2 * window + 1), np.int64)
     for word in range(count):
         for other in range(max(word - window, 0), min(word + window, count)):
             if texts[other] == texts[word]:
@@ -65,7 +71,6 @@ def window_rows(gaps: Bools, texts: Ints, window: int) -> Ints:
             )
             pattern = 2 * pattern + (gaps[other] if inside else True)
         rows[word, -1] = 1 + pattern
-    return rows
 
 
 class FastSegmenter:

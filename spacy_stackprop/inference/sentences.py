@@ -5,7 +5,7 @@ import numpy as np
 from ..data.arrays import Bools, Ints, offsets, run_lengths
 from ..data.batch import Batch
 from ..data.words import Words
-from ..kernels.compilation import kernel
+from ..kernels.compilation import flat_kernel
 from ..transitions.state import MAX_WORDS
 from .segmenter import FastSegmenter
 
@@ -25,20 +25,19 @@ def find_sentences(batch: Batch, segmenter: FastSegmenter | None) -> Bools:
         wanted |= segmenter(batch.words_by_text(), batch.word_gaps()) > 0
     if batch.multiwords:
         wanted[batch.inner_words()] = False
-    return _settle(preset, batch.is_word, batch.word_tokens[wanted])
+    starts = np.zeros(len(preset), bool)
+    starts[batch.word_tokens[wanted]] = True
+    _settle(preset, batch.is_word, starts)
+    return starts
 
 
-@kernel
-def _settle(preset: Ints, is_word: Bools, wanted: Ints) -> Bools:
-    starts = np.zeros(len(preset), np.bool_)
-    for token in wanted:
-        starts[token] = True
+@flat_kernel
+def _settle(preset: Ints, is_word: Bools, starts: Bools) -> None:
     has_words = False
     for token in range(len(preset)):
         is_free = preset[token] == 0 and has_words
         starts[token] = preset[token] == 1 or (starts[token] and is_free)
         has_words = is_word[token] or (has_words and not starts[token])
-    return starts
 
 
 def fragments(batch: Batch, first: Bools) -> Words:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..data.arrays import Floats, Hashes, Ints
 from ..data.words import Words
-from ..kernels.compilation import kernel
+from ..kernels.compilation import flat_kernel
 
 CAPACITY = 2**16
 
@@ -41,7 +41,8 @@ class TypeCache:
         with self._lock:
             if self._used + len(words.keys) > len(self._table):
                 self._reset(len(words.keys))
-            rows, new = _find_rows(self._slots, words.keys, self._used)
+            rows, new = np.empty(len(words.keys), np.int64), np.empty_like(words.keys)
+            new = new[: _find_rows(self._slots, words.keys, self._used, rows, new)]
             if len(new):
                 start, self._used = self._used, self._used + len(new)
                 try:
@@ -52,13 +53,12 @@ class TypeCache:
             return self._table, rows
 
 
-@kernel
-def _find_rows(slots: Hashes, keys: Hashes, used: int) -> tuple[Ints, Hashes]:
-    """Each key's row, and the keys that were given new rows after the `used` ones.
+@flat_kernel
+def _find_rows(slots: Hashes, keys: Hashes, used: int, rows: Ints, new: Hashes) -> int:
+    """Fills in each key's row, and counts the `new` keys, whose rows follow the `used`.
 
     A slot is a key and one more than its row. Keys are hashes, so they spread well.
     """
-    rows, new = np.empty(len(keys), np.int64), np.empty(len(keys), np.uint64)
     mask, one, count = np.uint64(len(slots) - 1), np.uint64(1), 0
     for word, key in enumerate(keys):
         slot = key & mask
@@ -69,7 +69,7 @@ def _find_rows(slots: Hashes, keys: Hashes, used: int) -> tuple[Ints, Hashes]:
             count += 1
             slots[slot, 1] = used + count
         rows[word] = slots[slot, 1] - one
-    return rows, new[:count]
+    return count
 
 
 def cached(embed: Callable[[Words], Floats], width: int) -> Callable[[Words], Floats]:

@@ -6,6 +6,7 @@ no folder that it cannot write to, and lets two processes give one name to two f
 Here a file's path says all that it was built from, so one that exists is right.
 """
 
+import gc
 import os
 import pickle
 import sys
@@ -64,6 +65,8 @@ class KernelCache(NullCache):
         return CompileResult._rebuild(context, *parts)
 
     def save_overload(self, signature: Any, result: Any) -> None:
+        # The compiler leaves cycles, which would add to the peak of a first parse.
+        gc.collect(1)
         # Such code holds addresses, which mean nothing to another process.
         if not result.library.has_dynamic_globals:
             with (

@@ -21,7 +21,21 @@ _FAST_MATH = {"contract", "nsz", "nnan"}
 
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile with numba on first call, and keep the machine code on disk."""
-    compiled = numba.njit(nogil=True, fastmath=_FAST_MATH, **_OPTIONS)(function)
+    return _compiled(function)
+
+
+def flat_kernel[Function: Callable[..., Any]](function: Function) -> Function:
+    """A kernel that makes no arrays, and so takes less time and memory to compile.
+
+    Those that a first parse needs are of this kind where they can be.
+    """
+    return _compiled(function, _nrt=False)
+
+
+def _compiled(function: Callable[..., Any], **options: Any) -> Any:
+    compiled = numba.njit(nogil=True, fastmath=_FAST_MATH, **_OPTIONS, **options)(
+        function
+    )
     compiled._cache = KernelCache(function)
     return compiled
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..data.arrays import Floats, Ints
-from .compilation import inner_kernel, kernel
-from .matmul import TILE_COLUMNS, Matrix, add_product, product
+from .compilation import flat_kernel, inner_kernel, kernel
+from .matmul import ADD, SET, TILE_COLUMNS, Matrix, multiply
 
 # The four gates of this many units fill a tile of a matrix product.
 UNIT_MULTIPLE = TILE_COLUMNS // 4
@@ -42,35 +42,34 @@ def advance(gates: Floats, cell: Floats, hidden: Floats) -> None:
         hidden[unit] = _sigmoid(emit[unit]) * _tanh(cell[unit])
 
 
-@kernel
-def by_step(lengths: Ints) -> tuple[Ints, Ints]:
+def by_step(lengths: Ints, words: int) -> tuple[Ints, Ints]:
     """Where each step begins, and (directions, words): the words in order of step.
 
     Within a step, longer sentences come first, so those still running are a prefix.
     """
-    longest = 0
-    for length in lengths:
-        longest = max(longest, length)
-    edges = np.zeros(longest + 1, np.int64)
+    edges, ranks = np.zeros((2, max(lengths.tolist(), default=0) + 1), np.int64)
+    _order(lengths, edges, ranks, order := np.empty((2, words), np.int64))
+    return edges, order
+
+
+@flat_kernel
+def _order(lengths: Ints, edges: Ints, ranks: Ints, order: Ints) -> None:
     for length in lengths:
         for step in range(length):
             edges[step + 1] += 1
     # A sentence's rank is after those of all longer ones.
-    ranks = np.zeros(len(edges), np.int64)
     for step in range(1, len(edges)):
         ranks[step - 1] = edges[step]
         edges[step] += edges[step - 1]
-    order, start = np.empty((2, edges[-1]), np.int64), 0
+    start = 0
     for length in lengths:
         for step in range(length):
             order[0, edges[step] + ranks[length]] = start + step
             order[1, edges[step] + ranks[length]] = start + length - 1 - step
         ranks[length] += 1
         start += length
-    return edges, order
 
 
-@kernel
 def run_lstm(
     feed: Matrix,
     recurrent: Matrix,
@@ -81,10 +80,40 @@ def run_lstm(
     column: int,
 ) -> None:
     """Add to `outputs` from this column on, for one direction's order of the words."""
-    units, width = recurrent.outputs // 4, inputs.shape[1]
-    cells = np.zeros((edges[1], units), np.float32)
-    hidden = np.zeros((edges[1], units), np.float32)
-    block = np.empty((min(_BLOCK_WORDS + edges[1], len(order)), width), np.float32)
+    running = int(edges[1])
+    cells, hidden = np.zeros((2, running, recurrent.outputs // 4), np.float32)
+    rows = min(_BLOCK_WORDS + running, len(order))
+    block = np.empty((rows, inputs.shape[1]), np.float32)
+    gates = np.empty((rows, len(feed.bias)), np.float32)
+    _run(
+        feed,
+        recurrent,
+        inputs,
+        edges,
+        order,
+        outputs,
+        column,
+        cells,
+        hidden,
+        block,
+        gates,
+    )
+
+
+@kernel
+def _run(
+    feed: Matrix,
+    recurrent: Matrix,
+    inputs: Floats,
+    edges: Ints,
+    order: Ints,
+    outputs: Floats,
+    column: int,
+    cells: Floats,
+    hidden: Floats,
+    block: Floats,
+    gates: Floats,
+) -> None:
     first = 0
     while first < len(edges) - 1:
         last, start = first + 1, edges[first]
@@ -92,13 +121,14 @@ def run_lstm(
             last += 1
         for place in range(edges[last] - start):
             source, target = inputs[order[start + place]], block[place]
-            for unit in range(width):
+            for unit in range(len(source)):
                 target[unit] = source[unit]
-        gates = product(feed, block[: edges[last] - start])
+        count = edges[last] - start
+        multiply(feed, block[:count], gates[:count], SET)
         for step in range(first, last):
             now = gates[edges[step] - start : edges[step + 1] - start]
             if step > 0:
-                add_product(recurrent, hidden[: len(now)], now)
+                multiply(recurrent, hidden[: len(now)], now, ADD)
             _step(now, cells, hidden, order[edges[step] :], outputs, column)
         first = last
 

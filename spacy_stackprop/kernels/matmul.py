@@ -16,7 +16,7 @@ from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic
 
 from ..data.arrays import Floats, Ints
-from .compilation import inner_kernel, kernel
+from .compilation import Int, inner_kernel, kernel
 
 TILE_ROWS, TILE_COLUMNS = 4, 16
 # Tiles that are summed side by side: as many as the vector registers hold.
@@ -25,6 +25,8 @@ _ABREAST = 4 if "+avx512bw" in _FEATURES else 1
 _ABREAST_FOR_ONE_ROW = 4
 # Rows that stay in the first-level cache while the weights stream past.
 _BLOCK_ROWS = 32
+# Not plain numbers, for each of which numba would compile a copy.
+SET, ADD = np.int64(0), np.int64(1)
 
 
 class Matrix(NamedTuple):
@@ -45,7 +47,7 @@ class Matrix(NamedTuple):
 
     def add_to(self, outputs: Floats, inputs: Floats) -> None:
         """outputs += inputs @ weight.T, where `outputs` is as wide as `bias`."""
-        add_product(self, np.ascontiguousarray(inputs, np.float32), outputs)
+        multiply(self, np.ascontiguousarray(inputs, np.float32), outputs, ADD)
 
 
 def pack(weight: Floats, bias: Floats | None = None) -> Matrix:
@@ -158,37 +160,39 @@ _add_row_tiles = _tile_adder(1, _ABREAST_FOR_ONE_ROW)
 _add_row_tile = _tile_adder(1, 1)
 
 
-@kernel
 def product(matrix: Matrix, inputs: Floats) -> Floats:
     """inputs @ weight.T + bias, as wide as `bias`."""
-    bias = matrix.bias
-    outputs = np.empty((len(inputs), len(bias)), np.float32)
-    for start in range(0, len(inputs), _BLOCK_ROWS):
-        block = outputs[start : start + _BLOCK_ROWS]
-        for row in range(len(block)):
-            for column in range(len(bias)):
-                block[row, column] = bias[column]
-        add_product(matrix, inputs[start : start + _BLOCK_ROWS], block)
+    outputs = np.empty((len(inputs), len(matrix.bias)), np.float32)
+    multiply(matrix, inputs, outputs, SET)
     return outputs
 
 
 @kernel
-def add_product(matrix: Matrix, inputs: Floats, outputs: Floats) -> None:
-    """outputs += inputs @ weight.T"""
+def multiply(matrix: Matrix, inputs: Floats, outputs: Floats, mode: Int) -> None:
+    """SET `outputs` to inputs @ weight.T + bias, or ADD the product alone to them."""
     shape = min(len(inputs), _BLOCK_ROWS), 2 * matrix.values.shape[1]
-    steps = np.empty(_BLOCK_ROWS, np.float32)
-    _add_product(matrix, inputs, outputs, np.zeros(shape, np.int16), steps)
+    rounded, steps = np.empty(shape, np.int16), np.empty(_BLOCK_ROWS, np.float32)
+    _multiply(matrix, inputs, outputs, mode, rounded, steps)
 
 
 @inner_kernel
-def _add_product(
-    matrix: Matrix, inputs: Floats, outputs: Floats, rounded: Ints, steps: Floats
+def _multiply(
+    matrix: Matrix,
+    inputs: Floats,
+    outputs: Floats,
+    mode: Int,
+    rounded: Ints,
+    steps: Floats,
 ) -> None:
-    values, scales = matrix.values, matrix.scales
+    """An odd width leaves a column of `rounded` unset, whose weights are zero."""
+    values, scales, bias = matrix.values, matrix.scales, matrix.bias
     tiles, pairs = values.shape[:2]
     for start in range(0, len(inputs), _BLOCK_ROWS):
         block = outputs[start : start + _BLOCK_ROWS]
         for row in range(len(block)):
+            if mode == SET:
+                for column in range(len(bias)):
+                    block[row, column] = bias[column]
             vector = inputs[start + row]
             # Magnitudes order as their bits do, and an integer maximum vectorises.
             bits = vector.view(np.int32)

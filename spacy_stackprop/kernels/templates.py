@@ -7,7 +7,7 @@ each template's weights, so scoring needs no further matrix product for its inpu
 import numpy as np
 
 from ..data.arrays import MISSING, Bools, Floats, Ints
-from .compilation import inner_kernel, kernel
+from .compilation import flat_kernel, inner_kernel
 
 
 @inner_kernel
@@ -29,7 +29,7 @@ def activate(table: Floats, rows: Ints, bias: Floats, hidden: Floats) -> None:
         hidden[unit] = max(hidden[unit], np.float32(0))
 
 
-@kernel
+@flat_kernel
 def activate_all(table: Floats, rows: Ints, bias: Floats, hidden: Floats) -> None:
     """`activate` for each line of `rows`."""
     for item in range(len(rows)):

@@ -1,6 +1,5 @@
 """The rules for lemmas that the training words had."""
 
-from bisect import insort
 from collections.abc import Mapping
 
 from spacy.parts_of_speech import IDS as PARTS_OF_SPEECH
@@ -14,20 +13,20 @@ _MOST_WORDS = 50_000
 
 class Dictionary:
     def __init__(self, exported: Mapping[str, list[str]]) -> None:
-        self.entries: dict[str, list[str]] = {}
+        # Tuples, so that the many words with one rule can share it.
+        self.entries: dict[str, tuple[str, ...]] = {}
         for rule, keys in exported.items():
+            alone = (rule,)
             for key in keys:
-                self.entries.setdefault(key, []).append(rule)
+                self.entries[key] = self.entries.get(key, ()) + alone
 
     def add(self, text: str, pos: str, rule: str) -> None:
-        key = _key(text, pos)
-        if key in self.entries or len(self.entries) < _MOST_WORDS:
-            rules = self.entries.setdefault(key, [])
-            if rule not in rules:
-                insort(rules, rule)
+        rules = self.entries.get(key := _key(text, pos), ())
+        if rule not in rules and (rules or len(self.entries) < _MOST_WORDS):
+            self.entries[key] = tuple(sorted((*rules, rule)))
 
-    def find(self, text: str, pos: str) -> list[str]:
-        return self.entries.get(_key(text, pos), [])
+    def find(self, text: str, pos: str) -> tuple[str, ...]:
+        return self.entries.get(_key(text, pos), ())
 
     def is_lemma(self, form: str) -> bool:
         """Whether this word in small letters has been its own lemma."""

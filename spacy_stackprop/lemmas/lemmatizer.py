@@ -54,14 +54,14 @@ class Lemmatizer:
                 lemmas[word] = self._next_best(text, scores[word], known)
         return lemmas
 
-    def _next_best(self, text: str, scores: Floats, known: list[str]) -> str:
+    def _next_best(self, text: str, scores: Floats, known: Sequence[str]) -> str:
         ranked = [self.rules[rule] for rule in np.argsort(-scores)[:_TRIES]]
         for rule in [*(rule for rule in ranked if rule in known), *known, *ranked]:
             if lemma := self._apply(rule, text, known):
                 return lemma
         return unicodedata.normalize("NFC", text)
 
-    def _apply(self, rule: str, text: str, known: list[str]) -> str | None:
+    def _apply(self, rule: str, text: str, known: Sequence[str]) -> str | None:
         """A rule that would bring in another word gives only its case."""
         lemma = apply_rule(rule, text)
         if not (lemma and insertions(rule)):

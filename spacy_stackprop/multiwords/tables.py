@@ -16,7 +16,7 @@ from spacy.strings import get_string_id
 from ..data.arrays import Bools, Hashes, Ints
 from ..data.batch import Batch, Multiword
 from ..data.spelling import lower, plain
-from ..kernels.compilation import kernel
+from ..kernels.compilation import flat_kernel
 from ..lemmas.edit_trees import apply_rule, find_rule
 from .subtokens import Written, subtokens_of
 
@@ -60,21 +60,24 @@ class MultiwordTables:
         if not len(self._keys):
             return batch
         keys = batch.keys
-        pairs, wholes = _candidates(
+        pairs, wholes = np.empty((2, len(keys)), np.int64)
+        pair_count, whole_count = _candidates(
             self._keys,
             self._roles,
             keys,
             batch.space_after,
             batch.are_open(),
             batch.text_numbers,
+            pairs,
+            wholes,
         )
         links = {
             token: rules
-            for token in pairs.tolist()
+            for token in pairs[:pair_count].tolist()
             if (rules := self._rules(batch, tuple(keys[token : token + 2].tolist())))
         }
         found = [_joined(batch, links, t) for t in links if t - 1 not in links]
-        for token in wholes.tolist():
+        for token in wholes[:whole_count].tolist():
             if token not in links and token - 1 not in links:
                 key = int(keys[token])
                 text, words = batch.strings[key], self._wholes[key]
@@ -92,7 +95,7 @@ class MultiwordTables:
         return rules
 
 
-@kernel
+@flat_kernel
 def _candidates(
     known: Hashes,
     roles: Ints,
@@ -100,9 +103,10 @@ def _candidates(
     space_after: Bools,
     is_open: Bools,
     texts: Ints,
-) -> tuple[Ints, Ints]:
-    """The tokens that may go on into the next, and those that may be several words."""
-    pairs, wholes = np.empty(len(keys), np.int64), np.empty(len(keys), np.int64)
+    pairs: Ints,
+    wholes: Ints,
+) -> tuple[int, int]:
+    """Lists and counts the tokens that may go on into the next, or be several words."""
     pair_count = whole_count = before = 0
     for token in range(len(keys)):
         key, place, size = keys[token], 0, len(known)
@@ -122,7 +126,7 @@ def _candidates(
             pairs[pair_count] = token - 1
             pair_count += 1
         before = role
-    return pairs[:pair_count], wholes[:whole_count]
+    return pair_count, whole_count
 
 
 def learn_multiwords(text: Iterable[Written]) -> MultiwordTables:

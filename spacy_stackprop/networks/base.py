@@ -42,9 +42,8 @@ class Network(nn.Module):
         try:
             for name, part in self._growing_parts().items():
                 part.restore(weights.inventories[name])
-            arrays = weights.arrays
             self.load_state_dict(
-                {n: torch.from_numpy(arrays[n]) for n in self.state_dict()}
+                {n: torch.from_numpy(weights.floats(n)) for n in self.state_dict()}
             )
         except (KeyError, RuntimeError) as error:
             raise misfit(error) from None

@@ -9,13 +9,12 @@ import srsly
 
 from ..data.arrays import Floats
 from .migrations import migrate
-from .weights import Weights, misfit
+from .weights import SCALES, Weights, misfit
 
 # Version 2 added the tokenizer, multiword tokens, lemmas, confidence and small files.
 FORMAT_VERSION = 2
 # In a small file, a matrix with more rows than this is kept in bytes.
 _MANY_ROWS = 2048
-_SCALES = ".scales"
 _MOST_BYTES = 2**30
 
 
@@ -39,19 +38,14 @@ def dump_weights(weights: Weights, small: bool) -> dict[str, Any]:
 
 
 def load_weights(message: dict[str, Any]) -> Weights:
-    """In today's format, and in 32 bits."""
+    """In today's format."""
     try:
         inventories = message["inventories"]
         if isinstance(inventories, bytes):
             inventories = srsly.msgpack_loads(inflate(inventories, _MOST_BYTES))
-        saved = safetensors.numpy.load(message["tensors"])
+        arrays = safetensors.numpy.load(message["tensors"])
     except (KeyError, safetensors.SafetensorError) as error:
         raise misfit(error) from None
-    arrays = {}
-    for name in sorted(name for name in saved if not name.endswith(_SCALES)):
-        arrays[name] = np.require(saved.pop(name), np.float32, ["C", "A", "W"])
-        if name + _SCALES in saved:
-            arrays[name] *= saved[name + _SCALES].astype(np.float32)
     return migrate(Weights(arrays, inventories), check_format(message))
 
 
@@ -63,11 +57,11 @@ def inflate(data: bytes, most: int) -> bytes:
 
 
 def _round(name: str, array: Floats) -> dict[str, Any]:
-    if array.ndim < 2:
+    if array.ndim < 2 or array.dtype != np.float32:
         return {name: array}
     if len(array) <= _MANY_ROWS:
         return {name: array.astype(np.float16)}
     largest = np.abs(array).max(axis=1, keepdims=True)
     scales = (largest / 127).clip(min=1e-6).astype(np.float16)
     rounded = (array / scales).round().clip(-127, 127)
-    return {name: rounded.astype(np.int8), name + _SCALES: scales}
+    return {name: rounded.astype(np.int8), name + SCALES: scales}

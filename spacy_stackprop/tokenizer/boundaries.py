@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..data.arrays import Bools, Floats, Hashes, Ints
-from ..kernels.compilation import Int, inner_kernel, kernel
+from ..kernels.compilation import Int, flat_kernel, inner_kernel, kernel
 from .features import BITS, FEATURES, find_features, summarise
 from .units import CAPITAL, DIGIT, MARGIN, SMALL, SPACE, Units, to_units
 
@@ -24,7 +24,11 @@ def cut(text: str, weights: Ints, joins: bool) -> tuple[Ints, Ints, Bools]:
     As in spaCy, any other whitespace is a token. With `joins`, a word may hold some.
     """
     points = np.frombuffer(text.encode("utf-32-le"), np.uint32)
-    return _cut(to_units(text), points, weights, joins)
+    size = len((units := to_units(text)).kinds)
+    tokens = np.empty(size, np.int64), np.empty(size, np.int64), np.zeros(size, bool)
+    found = np.empty(FEATURES, np.uint64)
+    count = _cut(units, summarise(units), points, weights, joins, found, *tokens)
+    return tokens[0][:count], tokens[1][:count], tokens[2][:count]
 
 
 def learn(text: str, starts: Ints, joins: bool) -> Ints:
@@ -40,7 +44,18 @@ def learn(text: str, starts: Ints, joins: bool) -> Ints:
         cases = drawn.astype(np.uint8).repeat(200)[: len(cased)]
         seen = units._replace(kinds=np.where(cased & (cases > 0), cases, units.kinds))
         order = generator.permutation(len(cased) - 2 * MARGIN) + MARGIN
-        _learn(seen, is_start, joins, order, weights, squares, epoch, _RATE, _DROPOUT)
+        _learn(
+            seen,
+            summarise(seen),
+            is_start,
+            joins,
+            order,
+            weights,
+            squares,
+            epoch,
+            _RATE,
+            _DROPOUT,
+        )
     weights *= _SCALE
     return weights.round().clip(-127, 127).astype(np.int8)
 
@@ -58,14 +73,20 @@ def _prior(units: Units, left: int, right: int) -> float:
     return -_PRIOR if in_run else _PRIOR
 
 
-@kernel
+@flat_kernel
 def _cut(
-    units: Units, points: Ints, weights: Ints, joins: bool
-) -> tuple[Ints, Ints, Bools]:
-    summaries, found = summarise(units), np.empty(FEATURES, np.uint64)
+    units: Units,
+    summaries: Hashes,
+    points: Ints,
+    weights: Ints,
+    joins: bool,
+    found: Hashes,
+    starts: Ints,
+    ends: Ints,
+    spaces: Bools,
+) -> int:
+    """Fills in the last three, and returns the number of tokens."""
     size = len(units.kinds)
-    starts, ends = np.empty(size, np.int64), np.empty(size, np.int64)
-    spaces = np.zeros(size, np.bool_)
     count = done = 0
     for right in range(MARGIN, size - MARGIN + 1):
         is_end = right == size - MARGIN
@@ -92,12 +113,13 @@ def _cut(
             starts[count] = start
             count += 1
         ends[count - 1] = done = units.places[right + 1]
-    return starts[:count], ends[:count], spaces[:count]
+    return count
 
 
 @kernel
 def _learn(
     units: Units,
+    summaries: Hashes,
     is_start: Bools,
     joins: bool,
     order: Ints,
@@ -109,7 +131,6 @@ def _learn(
 ) -> None:
     """One pass of logistic regression by AdaGrad, with dropout on the features."""
     np.random.seed(seed)
-    summaries = summarise(units)
     found: Hashes = np.empty(FEATURES, np.uint64)
     kept = np.empty(FEATURES, np.uint64)
     for right in order:

@@ -5,8 +5,8 @@ Saved tokenizers depend on these, so a change here is a change of the model form
 
 import numpy as np
 
-from ..data.arrays import Hashes
-from ..kernels.compilation import inner_kernel, kernel
+from ..data.arrays import Hashes, Ints
+from ..kernels.compilation import flat_kernel, inner_kernel
 from .units import DIGIT, MARGIN, OTHER, SPACE, Units
 
 BITS = 20
@@ -17,16 +17,23 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 _RUN, _CHUNK, _SIGNS, _LAST_RUN = range(4)
 
 
-@kernel
+@inner_kernel
 def _mix(a: np.uint64, b: np.uint64) -> np.uint64:
     return (a ^ (a >> np.uint64(29))) * _ODD + b
 
 
-@kernel
 def summarise(units: Units) -> Hashes:
     """(units, directions, summaries). `_LAST_RUN` is the run before this one."""
-    codes, kinds, _ = units
-    summaries = np.zeros((len(codes), 2, 4), np.uint64)
+    _summarise(
+        units.codes,
+        units.kinds,
+        summaries := np.zeros((len(units.codes), 2, 4), np.uint64),
+    )
+    return summaries
+
+
+@flat_kernel
+def _summarise(codes: Hashes, kinds: Ints, summaries: Hashes) -> None:
     zero = np.uint64(0)
     for direction in range(2):
         run = chunk = signs = last = zero
@@ -48,7 +55,6 @@ def summarise(units: Units) -> Hashes:
                 summaries[unit, direction, _SIGNS] = signs
                 summaries[unit, direction, _LAST_RUN] = last
             before = kind
-    return summaries
 
 
 @inner_kernel

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..data.arrays import Hashes, Ints
 from ..data.spelling import LINE_BREAKS, lower, plain
-from ..kernels.compilation import kernel
+from ..kernels.compilation import flat_kernel
 
 # An edge is a blank line or an end of the text. A mark is part of the unit before it.
 EDGE, SPACE, MARK, OTHER, DIGIT, CASELESS, SMALL, CAPITAL = range(1, 9)
@@ -71,7 +71,7 @@ def _kind(character: str) -> int:
     return DIGIT if category[0] == "N" else OTHER
 
 
-@kernel
+@flat_kernel
 def _fill(
     points: Ints, kind_of: Ints, code_of: Ints, codes: Hashes, kinds: Ints, places: Ints
 ) -> int:

@@ -14,7 +14,6 @@ from spacy.language import Language
 from spacy.schemas import ConfigSchemaTraining
 from spacy.training import Example, loop
 from spacy.util import registry, resolve_dot_names
-from tqdm import tqdm
 
 from ..bulk.progress import progress_bar
 from ..evaluation.gold_words import as_percentages
@@ -76,7 +75,7 @@ class Loop:
                 with folder.replacing(CHECKPOINT) as new:
                     checkpoint.save(new, self.nlp, self.optimizer, progress)
                 scores.append((info["score"], progress.step))
-                with tqdm.external_write_mode():
+                with bar.external_write_mode():
                     log(
                         info
                         | {"losses": dict(info["losses"]), "checkpoints": scores[:]}

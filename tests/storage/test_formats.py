@@ -43,9 +43,11 @@ def test_they_parse_as_they_did_and_when_saved_again(folder, tmp_path):
 def test_their_torch_modules_hold_the_same_weights(folder):
     for _, _, model in whole_models(load(folder)):
         for shim in shims_in(model):
-            saved = shim.weights.arrays
+            saved = shim.weights
             restored = shim.network.export_weights().arrays
-            assert all((restored[n] == a).all() for n, a in saved.items() if a.size)
+            assert all(
+                (saved.floats(n) == array).all() for n, array in restored.items()
+            )
 
 
 def test_they_can_be_trained_on(folder):

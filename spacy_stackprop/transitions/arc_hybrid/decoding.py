@@ -3,12 +3,18 @@
 Heads come in and go out as indices into the batch's words; a root is its own head.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...data.arrays import MISSING, Bools, Floats, Ints
-from ...kernels.compilation import Int, inner_kernel, kernel, summing_kernel
+from ...kernels.compilation import (
+    Int,
+    flat_kernel,
+    inner_kernel,
+    kernel,
+    summing_kernel,
+)
 from ...kernels.templates import activate, choose
 from ..state import (
     FIRST_WORD_ROW,
@@ -64,7 +70,17 @@ def decode(policy: Policy, lengths: Ints, log_probs: Floats = _NO_LOG_PROBS) -> 
     """
     check_lengths(lengths)
     heads = np.empty(len(policy.table) - FIRST_WORD_ROW, np.int64)
-    _decode(policy, lengths, heads, log_probs)
+    _decode(
+        policy,
+        lengths,
+        heads,
+        log_probs,
+        np.empty(1, STATE),
+        np.empty(TEMPLATES, np.int64),
+        np.empty(len(policy.hidden_bias), np.float32),
+        np.empty(ACTIONS, np.float32),
+        np.empty(ACTIONS, bool),
+    )
     return heads
 
 
@@ -106,13 +122,19 @@ def _add_log_prob(
             log_probs[word, 1] -= np.log(mass)
 
 
-@kernel
-def _decode(policy: Policy, lengths: Ints, heads: Ints, log_probs: Floats) -> None:
-    states = np.empty(1, STATE)
-    rows = np.empty(TEMPLATES, np.int64)
-    hidden = np.empty(len(policy.hidden_bias), np.float32)
-    scores = np.empty(ACTIONS, np.float32)
-    legal = np.empty(ACTIONS, np.bool_)
+@flat_kernel
+def _decode(
+    policy: Policy,
+    lengths: Ints,
+    heads: Ints,
+    log_probs: Floats,
+    states: Any,
+    rows: Ints,
+    hidden: Floats,
+    scores: Floats,
+    legal: Bools,
+) -> None:
+    """The arguments after `log_probs` are room to work in."""
     offset: Int = np.int64(0)
     for length in lengths:
         state = states[0]
@@ -126,8 +148,7 @@ def _decode(policy: Policy, lengths: Ints, heads: Ints, log_probs: Floats) -> No
             if len(log_probs):
                 _add_log_prob(state, scores, legal, action, log_probs[offset:])
             apply(state, action)
-        # Not through `state`, as a record does not keep its array alive.
-        write_heads(states[0], offset, heads)
+        write_heads(state, offset, heads)
         offset += length
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from ...data.arrays import MISSING, Floats, Ints
 from ...kernels.compilation import Int, kernel
 from ...kernels.lstm import advance
-from ...kernels.matmul import Matrix, add_product
+from ...kernels.matmul import ADD, Matrix, multiply
 from ...kernels.templates import activate, add_rows, choose
 from ..state import FIRST_WORD_ROW, State, write_heads
 from .system import LABEL, PLACES, TAG, apply, begin, find_rows, is_final, is_legal
@@ -58,7 +58,7 @@ def _choose(chooser: Chooser, state: State, rows: Ints, label_rows: Ints) -> int
     add_rows(labels.table, label_rows[rows[labels.places]], start)
     activate(words.table, rows[words.places], start, chooser.hidden)
     scores = chooser.output.bias.copy()
-    add_product(chooser.output, chooser.hidden.reshape(1, -1), scores.reshape(1, -1))
+    multiply(chooser.output, chooser.hidden.reshape(1, -1), scores.reshape(1, -1), ADD)
     legal = np.empty(len(chooser.actions), np.bool_)
     for output in range(len(legal)):
         legal[output] = is_legal(state, chooser.actions[output])
@@ -68,7 +68,7 @@ def _choose(chooser: Chooser, state: State, rows: Ints, label_rows: Ints) -> int
 @kernel
 def _read_tag(lstm: TagLSTM, tag: int) -> None:
     gates = lstm.gates[tag + 1].copy()
-    add_product(lstm.recurrent, lstm.hidden.reshape(1, -1), gates.reshape(1, -1))
+    multiply(lstm.recurrent, lstm.hidden.reshape(1, -1), gates.reshape(1, -1), ADD)
     advance(gates, lstm.cell, lstm.hidden)
 
 
@@ -76,7 +76,7 @@ def _read_tag(lstm: TagLSTM, tag: int) -> None:
 def _tabulate_tag(chooser: Chooser, row: int) -> None:
     products = chooser.tag_weights.bias.copy()
     vector = chooser.tag_vector.reshape(1, -1)
-    add_product(chooser.tag_weights, vector, products.reshape(1, -1))
+    multiply(chooser.tag_weights, vector, products.reshape(1, -1), ADD)
     cells = chooser.tags.table[row].reshape(-1)
     for cell in range(len(cells)):
         cells[cell] = products[cell]
