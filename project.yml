@@ -23,6 +23,8 @@ vars:
   # Which part of the papers' grid to train, such as " --paper yang --treebank eu".
   grid: ""
 
+# A step calls `stackprop` through cli.project, which takes off the quotes that Windows
+# leaves on its arguments.
 workflows:
   all: [fetch, convert, configure, train, evaluate, package]
   distill: [fetch, convert, teacher, student, evaluate, package]
@@ -33,47 +35,43 @@ commands:
   - name: fetch
     help: "Download the treebank, if it is a UD name"
     script:
-      - 'python -m spacy_stackprop fetch "${vars.treebank}" treebanks --release ${vars.release}'
+      - 'python -m spacy_stackprop.cli.project fetch "${vars.treebank}" treebanks --release ${vars.release}'
 
   - name: convert
     help: "Check the treebank and write its splits to corpus/"
     script:
-      - 'python -m spacy_stackprop convert "${vars.treebank}" corpus --release ${vars.release}'
+      - 'python -m spacy_stackprop.cli.project convert "${vars.treebank}" corpus --release ${vars.release}'
 
   - name: configure
     help: "Write the config, with the settings, to corpus/config.cfg"
     script:
-      - 'python -m spacy_stackprop config "${vars.config}" -o corpus/config.cfg ${vars.settings}'
+      - 'python -m spacy_stackprop.cli.project config "${vars.config}" -o corpus/config.cfg ${vars.settings}'
 
   - name: train
     help: "Train, or go on from a stopped run with the same settings"
     script:
-      - 'python -m spacy_stackprop train corpus training --resume --overwrite --config corpus/config.cfg'
-    deps: [corpus/corpus.json, corpus/config.cfg]
-    outputs: [training/model-best]
+      - 'python -m spacy_stackprop.cli.project train corpus training --resume --overwrite --config corpus/config.cfg'
 
   - name: teacher
     help: "Train the teacher in teacher/"
     script:
-      - 'python -m spacy_stackprop train corpus teacher --resume --overwrite --config "${vars.teacher}"'
-    deps: [corpus/corpus.json]
-    outputs: [teacher/model-best]
+      - 'python -m spacy_stackprop.cli.project train corpus teacher --resume --overwrite --config "${vars.teacher}"'
 
   - name: student
     help: "Have the teacher parse the text, and train on that and on the treebank"
     script:
-      - 'python -m spacy_stackprop distill teacher "${vars.text}" corpus training --resume --overwrite --config "${vars.config}" ${vars.settings}'
+      - 'python -m spacy_stackprop.cli.project distill teacher "${vars.text}" corpus training --resume --overwrite --config "${vars.config}" ${vars.settings}'
 
   - name: evaluate
     help: "Score the model on the test split's words and on its text, and write a report"
     script:
-      - "python -m spacy_stackprop evaluate training/model-best corpus/test.conllu -o training/scores.json"
-      - "python -m spacy_stackprop evaluate training/model-best corpus/test.conllu --raw --report training/report.html"
+      - "python -m spacy_stackprop.cli.project evaluate training/model-best corpus/test.conllu -o training/scores.json"
+      - "python -m spacy_stackprop.cli.project evaluate training/model-best corpus/test.conllu --raw --report training/report.html"
 
   - name: package
     help: "Build the wheel in packages/"
     script:
-      - "python -m spacy_stackprop package training/model-best packages --scores training/scores.json --overwrite"
+      - "python -m spacy_stackprop.cli.project package training/model-best packages --scores training/scores.json --overwrite"
 
   - name: english-text
     help: "Gather the bundled model's raw text, in a checkout"
@@ -83,22 +81,22 @@ commands:
   - name: english-teacher
     help: "Train its teacher"
     script:
-      - 'python -m spacy_stackprop train "${vars.ewt}" english/teacher --resume --config transformer+english'
+      - 'python -m spacy_stackprop.cli.project train "${vars.ewt}" english/teacher --resume --config transformer+english'
 
   - name: english-student
     help: "Distil it"
     script:
       - >-
-        python -m spacy_stackprop distill english/teacher english/text.txt "${vars.ewt}" english/student
+        python -m spacy_stackprop.cli.project distill english/teacher english/text.txt "${vars.ewt}" english/student
         --resume --input-format lines --max-words 3000000 --passes 7 --exclude "${vars.pud}"
         --credits spacy_stackprop/models/en/CREDITS.md
 
   - name: english-bundle
     help: "Shrink it into english/en, to be copied over spacy_stackprop/models/en"
     script:
-      - "python -m spacy_stackprop shrink english/student english/en"
+      - "python -m spacy_stackprop.cli.project shrink english/student english/en"
 
   - name: grid
     help: "Train the papers' systems, going on from where they stopped, and print the table"
     script:
-      - "python -m spacy_stackprop reproduce reproduction ${vars.grid} ${vars.settings}"
+      - "python -m spacy_stackprop.cli.project reproduce reproduction ${vars.grid} ${vars.settings}"

@@ -10,6 +10,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from spacy_stackprop.cli.project import unquoted
+
 _FRAMENET_TEXT = re.compile(r"<text>(.*)</text>")
 # Most of the corpora come tokenised.
 _REJOIN = (
@@ -55,11 +57,11 @@ def clean(line: str) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "nltk_data", type=Path, help="its folder, with corpora unzipped"
+        "nltk_data", type=unquoted, help="its folder, with corpora unzipped"
     )
     parser.add_argument("output", type=Path)
     arguments = parser.parse_args()
-    corpora = arguments.nltk_data / "corpora"
+    corpora = Path(arguments.nltk_data, "corpora")
     # The everyday text is scarce, so it goes first, where no limit cuts it off.
     sentences: list[str] = []
     for source in everyday, edited:

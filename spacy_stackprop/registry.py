@@ -15,6 +15,7 @@ from spacy.pipeline import TrainablePipe
 from spacy.training import Example
 from thinc.api import Model, Optimizer
 
+from .pipeline.noun_chunks import serve_blank_vocabularies
 lazy from .data.options import Options
 lazy from .data.spelling import ALL_MARKS
 lazy from .evaluation.scores import score
@@ -32,6 +33,7 @@ lazy from .layers.stack import stack
 lazy from .layers.tok2vec import ENCODER_NAME, as_tok2vec
 lazy from .layers.transformer import transformer_encoder
 lazy from .pipeline.docs.batch import to_batch
+lazy from .pipeline.languages import set_language
 lazy from .pipeline.parser import StackpropParser
 lazy from .pipeline.tagger import StackpropTagger
 lazy from .pipeline.tokenizer import Tokenizer
@@ -41,6 +43,8 @@ lazy from .training.optimizers import Adam, AveragedSGD, Pace
 lazy from .training.schedules import LinearDecay
 lazy from .training.soap import Soap
 lazy from .transitions.arc_standard.designs import yang, zhang_weiss
+
+serve_blank_vocabularies()
 
 # spaCy fills in a saved config from these defaults, so they never change: a new head
 # or setting here would enter old models. New models get theirs from configs/.
@@ -151,6 +155,10 @@ def make_tagger(
 
 def make_tokenizer() -> Callable[[Language], Any]:
     return lambda nlp: Tokenizer(nlp.vocab)
+
+
+def make_language_setter(code: str) -> Callable[[Language], Language]:
+    return partial(set_language, code)
 
 
 def make_scorer(

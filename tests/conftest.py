@@ -52,3 +52,13 @@ def cli(capfd):
         return f"{output.out}{output.err}{stopped.value.code}" if fails else output.out
 
     return invoke
+
+
+@pytest.fixture
+def parse(cli, saved, tmp_path):
+    def parse_file(text, *options, name="in.txt", fails=False):
+        data = text if isinstance(text, bytes) else text.encode()
+        (tmp_path / name).write_bytes(data)
+        return cli("parse", "-m", saved, tmp_path / name, *options, fails=fails)
+
+    return parse_file

@@ -19,6 +19,7 @@ from spacy_stackprop.data.batch import Batch
 from spacy_stackprop.data.strings import StringTable
 from spacy_stackprop.formats.conllu import read
 from spacy_stackprop.registry import create_soap
+from spacy_stackprop.training import checkpoint
 from spacy_stackprop.training.batchers import batch_by_length
 from spacy_stackprop.training.config import load_config
 from spacy_stackprop.treebank.examples import read_examples
@@ -29,6 +30,8 @@ TRAIN, DEV, TEST = (
     SAMPLE / f"en_sample-ud-{s}.conllu" for s in ("train", "dev", "test")
 )
 
+# A stopped run, with its corpus, and a folder of parses, as version 0.2.0 left them.
+RELEASED = ROOT / "tests" / "released_folders"
 TOKENIZER = {"@tokenizers": "stackprop.Tokenizer.v1"}
 ENCODER = {"width": 64, "embed_width": 32, "depth": 2}
 LISTENER = {"@architectures": "spacy.Tok2VecListener.v1", "width": 64, "upstream": "*"}
@@ -231,3 +234,15 @@ def scrambled(module):
         # An embedding's first row, for unknown features, is never trained.
         parameter.data[name.endswith("lexicon.weight") :].normal_(std=0.3)
     return module.eval()
+
+
+def stop_at_checkpoint(monkeypatch, step):
+    """Interrupts training as it is about to write the checkpoint of this step."""
+    save = checkpoint.save
+
+    def stopping(path, nlp, optimizer, progress):
+        if progress.step >= step:
+            raise KeyboardInterrupt
+        save(path, nlp, optimizer, progress)
+
+    monkeypatch.setattr(checkpoint, "save", stopping)

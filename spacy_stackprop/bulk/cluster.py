@@ -7,10 +7,10 @@ lazy import distributed
 from ..extras import require
 
 
-def on_cluster[Task](
-    function: Callable[[Task], str | None], tasks: Sequence[Task], scheduler: str
-) -> Iterator[tuple[Task, str | None]]:
-    """Each task as it is finished, and any problem that it had."""
+def on_cluster[Task, Result](
+    function: Callable[[Task], Result], tasks: Sequence[Task], scheduler: str
+) -> Iterator[tuple[Task, Result | None]]:
+    """Each task as it is finished, and its result unless it killed every worker."""
     require("distributed", "--scheduler")
     with distributed.Client(scheduler) as client:
         futures = client.map(function, tasks, pure=False)
@@ -20,7 +20,7 @@ def on_cluster[Task](
         del futures
         for future in waiting:
             try:
-                problem = future.result()
+                result = future.result()
             except distributed.KilledWorker:
-                problem = f"Each worker that took {by_key[future.key]} died."
-            yield by_key[future.key], problem
+                result = None
+            yield by_key[future.key], result

@@ -1,24 +1,21 @@
 """Parsing files into a folder, one output for each."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import as_completed
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..storage.digests import code_digest, file_digest, text_digest
 from ..storage.files import protect, replacing
-from ..storage.folders import OutputFolder, claim
+from ..storage.folders import OLD_RECORD, OutputFolder, claim
 from .cluster import on_cluster
-from .jobs import Job, OnRead, parse_files, pinned, pipeline
+from .jobs import Job, Observer, parse_files, pinned, pipeline
 from .paths import name_outputs, total_size
 from .processes import batch_map, process_pool
 from .progress import reading_bar
-
-# What version 0.2.0 kept in an output folder, with nothing to tell its outputs by.
-OLD_RECORD = ".stackprop.json"
 
 _log = logging.getLogger(__name__)
 
@@ -30,8 +27,10 @@ class Task:
     recipe: dict[str, Any]
     new: Path  # where a worker writes that
 
-    def __str__(self) -> str:
-        return str(self.source)
+
+class Outcome(NamedTuple):
+    problem: str | None
+    notes: Sequence[str] = ()
 
 
 def parse_each(
@@ -53,11 +52,18 @@ def parse_each(
         tasks = list(_due(job, names, folder, overwrite))
         failures, is_spread = 0, bool(scheduler) or len(tasks) >= processes > 1
         with reading_bar([task.source for task in tasks]) as bar:
+            outcomes: Iterable[tuple[Task, Outcome | None]]
             if scheduler:
                 outcomes = on_cluster(partial(try_file, job), tasks, scheduler)
             else:
                 outcomes = _on_this_machine(job, tasks, processes, bar.update)
-            for task, problem in outcomes:
+            for task, outcome in outcomes:
+                problem, notes = outcome or (
+                    f"Each worker that took {task.source} died.",
+                    (),
+                )
+                for note in notes:
+                    _log.warning(note)
                 bar.update(is_spread * (total_size([task.source]) or 0))
                 if problem := problem or _commit(folder, task, overwrite):
                     failures += 1
@@ -115,21 +121,29 @@ def _commit(folder: OutputFolder, task: Task, overwrite: bool) -> str | None:
     return None
 
 
-def try_file(job: Job, task: Task, *more: Any) -> str | None:
-    """What every kind of worker runs. Returns the problem, if there is one."""
+def try_file(
+    job: Job,
+    task: Task,
+    on_read: Callable[[int], Any] | None = None,
+    spread: Callable[..., Iterable[Any]] = map,
+) -> Outcome:
+    """What every kind of worker runs."""
     pipeline(job)
-    source = task.source
+    source, notes = task.source, list[str]()
+    observer = Observer(on_read, notes.append)
     try:
         with replacing(task.new) as new, new.open("wb") as file:
-            file.writelines(parse_files(job, [source], *more))
+            file.writelines(parse_files(job, [source], observer, spread))
     except (ValueError, OSError) as error:
-        return str(error) if str(source) in str(error) else f"{source}: {error}"
-    return None
+        return Outcome(
+            str(error) if str(source) in str(error) else f"{source}: {error}"
+        )
+    return Outcome(None, notes)
 
 
 def _on_this_machine(
-    job: Job, tasks: list[Task], processes: int, progress: OnRead
-) -> Iterator[tuple[Task, str | None]]:
+    job: Job, tasks: list[Task], processes: int, progress: Callable[[int], Any]
+) -> Iterator[tuple[Task, Outcome]]:
     if len(tasks) >= processes > 1:
         with process_pool(processes) as pool:
             futures = {pool.submit(try_file, job, task): task for task in tasks}

@@ -1,17 +1,18 @@
 """Parsing a stream of input into a stream of output, in one process or several."""
 
+import logging
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..data.options import Options
-from ..formats.inputs import Record, new_document, read_records
+from ..formats.inputs import OnNote, Record, new_document, read_records
 from ..formats.lines import UTF8, read_lines
 from ..formats.names import InputFormat, OutputFormat
 from ..pipeline.models import (
@@ -29,7 +30,17 @@ _BATCH_WORDS = 4096
 # A vocabulary keeps every word that it meets, so the model is loaded anew past this.
 _MOST_LEXEMES = 150_000
 
-type OnRead = Callable[[int], Any]
+_log = logging.getLogger(__name__)
+
+
+class Observer(NamedTuple):
+    """Is told of the bytes that are read, and of what is passed over."""
+
+    on_read: Callable[[int], Any] | None = None
+    on_note: OnNote = _log.warning
+
+
+UNOBSERVED = Observer()
 
 
 @dataclass(frozen=True)
@@ -80,14 +91,14 @@ def forget_pipeline() -> None:
 def parse_files(
     job: Job,
     sources: Sequence[Path | None],
-    progress: OnRead | None = None,
+    observer: Observer = UNOBSERVED,
     spread: Callable[..., Iterable[Any]] = map,
 ) -> Iterator[bytes]:
     """As one output. `spread` is a `map`, which may use other processes."""
     batches = (
         batch
         for source in sources
-        for batch in in_batches(records_of(job, source, len(sources) > 1, progress))
+        for batch in in_batches(records_of(job, source, len(sources) > 1, observer))
     )
     parts = spread(partial(parse_batch, job), batches)
     return OUTPUTS[job.output_format].join(parts)
@@ -104,10 +115,13 @@ def read_docs(nlp: Language, source: Path, encoding: str = UTF8) -> Iterator[Doc
 
 
 def records_of(
-    job: Job, source: Path | None, named: bool = False, progress: OnRead | None = None
+    job: Job, source: Path | None, named: bool = False, observer: Observer = UNOBSERVED
 ) -> Iterator[Record]:
-    lines = read_lines(source, job.encoding, progress)
-    for record in read_records(source, lines, job.input_format, job.text_key):
+    lines = read_lines(source, job.encoding, observer.on_read)
+    records = read_records(
+        source, lines, job.input_format, job.text_key, observer.on_note
+    )
+    for record in records:
         if named and not "".join(record.comments).startswith("# newdoc"):
             record = record._replace(comments=(new_document(source), *record.comments))
         named = False

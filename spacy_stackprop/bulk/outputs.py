@@ -5,6 +5,7 @@ makes the file's bytes from all the parts, in order.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from typing import Any, NamedTuple
 
 from spacy.language import Language
@@ -13,6 +14,7 @@ from spacy.tokens import DocBin
 from ..formats.inputs import Record
 from ..formats.names import OutputFormat
 from ..formats.pictures import draw
+from ..formats.sentence_ids import SentenceIds
 from .parsing import parsed_docs, parsed_sentences
 
 # A DocBin is written and read whole, at about 400 bytes of memory a token.
@@ -24,25 +26,22 @@ _PAGE = """<!DOCTYPE html>
 """
 
 
+type _AroundId = tuple[str, str | None, str]
+
+
 class Output(NamedTuple):
     render: Callable[[Language, Sequence[Record]], Any]
     join: Callable[[Iterable[Any]], Iterator[bytes]]
 
 
-def _render_conllu(nlp: Language, records: Sequence[Record]) -> list[tuple[bytes, ...]]:
-    """Each sentence whole, or in the two halves between which its number goes."""
-    return [
-        tuple(half.encode() for half in sentence.around_id())
-        for sentence in parsed_sentences(nlp, records)
-    ]
+def _render_conllu(nlp: Language, records: Sequence[Record]) -> list[_AroundId]:
+    return [sentence.around_id() for sentence in parsed_sentences(nlp, records)]
 
 
-def _join_conllu(parts: Iterable[list[tuple[bytes, ...]]]) -> Iterator[bytes]:
-    count = 0
-    for part in parts:
-        numbered = enumerate(part, count + 1)
-        yield b"".join((b"%d" % number).join(halves) for number, halves in numbered)
-        count += len(part)
+def _join_conllu(parts: Iterable[list[_AroundId]]) -> Iterator[bytes]:
+    with closing(SentenceIds()) as ids:
+        for part in parts:
+            yield "".join(f"{a}{ids.assign(own)}{b}" for a, own, b in part).encode()
 
 
 def _render_html(nlp: Language, records: Sequence[Record]) -> bytes:
@@ -55,18 +54,19 @@ def _join_html(parts: Iterable[bytes]) -> Iterator[bytes]:
     yield from parts
 
 
-def _render_docs(nlp: Language, records: Sequence[Record]) -> DocBin:
+def _render_docs(nlp: Language, records: Sequence[Record]) -> bytes:
     docs = parsed_docs(nlp, records)
     for record, doc in zip(records, docs, strict=True):
         comments = getattr(record.content, "comments", record.comments)
         doc.user_data["comments"] = list(comments)
-    return DocBin(docs=docs, store_user_data=True)
+    # As bytes, since a DocBin that is pickled forgets that it has user data.
+    return DocBin(docs=docs, store_user_data=True).to_bytes()
 
 
-def _join_docs(parts: Iterable[DocBin]) -> Iterator[bytes]:
+def _join_docs(parts: Iterable[bytes]) -> Iterator[bytes]:
     whole, size = DocBin(store_user_data=True), 0
-    for part in parts:
-        whole.merge(part)
+    for data in parts:
+        whole.merge(part := DocBin(store_user_data=True).from_bytes(data))
         if (size := size + sum(map(len, part.tokens))) > MAX_DOCBIN_TOKENS:
             raise ValueError(
                 f"A .spacy file may have {MAX_DOCBIN_TOKENS:,} tokens. Write CoNLL-U, "

@@ -11,7 +11,7 @@ from ..data.analysis import Analysis
 from ..formats.conllu import Sentence
 from ..formats.export import annotate, to_sentences
 from ..formats.inputs import Record
-from ..pipeline.docs.annotation import read_annotation
+from ..pipeline.docs.annotation import read_parse
 from ..pipeline.docs.extensions import OWN_WORDS
 from ..pipeline.docs.gold_words import plain_doc
 from ..pipeline.parser import StackpropParser
@@ -42,7 +42,7 @@ def _analyse(nlp: Language, records: Sequence[Record]) -> Analysis:
     match nlp.pipeline:
         case [(_, StackpropParser() as parser)]:  # nothing else needs the Docs
             return parser.predict(to_doc(record, nlp) for record in records)
-    return read_annotation(parsed_docs(nlp, records))
+    return read_parse(parsed_docs(nlp, records))
 
 
 def parsed_sentences(nlp: Language, records: Sequence[Record]) -> Iterator[Sentence]:

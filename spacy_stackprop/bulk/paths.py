@@ -1,43 +1,83 @@
 """Which files a command reads, and where each one's output goes."""
 
+import logging
+import stat
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from ..formats.kinds import kind_by_suffix
 from ..formats.names import OutputFormat
-from ..storage.files import plain_name
+from ..storage.files import is_own_output, plain_name
+from ..storage.folders import written_files
+
+_log = logging.getLogger(__name__)
 
 
-def find_files(inputs: Iterable[Path], *skip: Path | None) -> dict[Path, Path]:
-    """Each file, and its name within its folder. Folders' hidden files are left out."""
-    found: dict[Path, Path] = {}
+def find_files(inputs: Iterable[Path], *skip: Path) -> dict[Path, Path]:
+    """Each file once, and its name within its folder.
+
+    A folder's hidden files are left out, and so are the folders to `skip`, the files
+    that our commands wrote below it, and the file that this one is writing.
+    """
+    found: dict[Path, tuple[Path, Path]] = {}
+    visited = {path.resolve() for path in skip}
     for path in inputs:
-        if path.is_dir():
-            files = list(_walk(path, {p.resolve() for p in skip if p}))
-            if not files:
+        try:
+            is_folder = stat.S_ISDIR(path.stat().st_mode)
+        except FileNotFoundError:
+            raise ValueError(f"There is no file or folder {path}.") from None
+        if not is_folder:
+            found.setdefault(path.resolve(), (path, Path(path.name)))
+        elif path.resolve() not in visited:
+            if not (files := list(_walk(path, path.resolve(), visited, set()))):
                 raise ValueError(f"{path} holds no files.")
-            found |= {file: file.relative_to(path) for file in files}
-        elif path.exists():
-            found[path] = Path(path.name)
-        else:
-            raise ValueError(f"There is no file or folder {path}.")
-    return found
+            for file in files:
+                found.setdefault(file.resolve(), (file, file.relative_to(path)))
+    return dict(found.values())
 
 
-def _walk(folder: Path, skip: set[Path]) -> Iterator[Path]:
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith(".") or path.resolve() in skip:
+def refuse_as_output(inputs: Iterable[Path], *folders: Path) -> None:
+    for path in inputs:
+        if path.resolve() in (folder.resolve() for folder in folders):
+            raise ValueError(f"{path} is the input. Name another for the output.")
+
+
+def _walk(
+    folder: Path, top: Path, visited: set[Path], ours: set[Path]
+) -> Iterator[Path]:
+    visited.add(folder.resolve())
+    try:
+        paths = sorted(path for path in folder.iterdir() if path.name[0] != ".")
+    except OSError:
+        yield folder  # it is reported when it is read
+        return
+    for path in paths:
+        real = path.resolve()
+        # A link may lead to what is found under its own name, or back up.
+        is_near = path.is_symlink() and (
+            _is_visible(real, top) or top.is_relative_to(real)
+        )
+        if is_near or real in visited or path in ours or is_own_output(path):
             continue
-        if not path.is_dir():
+        if path.is_dir():
+            yield from _walk(path, top, visited, ours | set(written_files(path)))
+        elif path.is_file() or not path.exists():
             yield path
-        elif not folder.resolve().is_relative_to(path.resolve()):  # a link back up
-            yield from _walk(path, skip)
+        else:
+            _log.warning("%s is a pipe or a device, so it is left out.", path)
+
+
+def _is_visible(path: Path, top: Path) -> bool:
+    if not (path.exists() and path.is_relative_to(top)):
+        return False
+    return not any(part[0] == "." for part in path.relative_to(top).parts)
 
 
 def format_of(output: Path | None) -> OutputFormat | None:
     """The one that the suffix names."""
-    suffix = plain_name(output).suffix.lower()[1:] if output else ""
-    return OutputFormat.__members__.get("html" if suffix == "htm" else suffix)
+    kind = kind_by_suffix(output)
+    return OutputFormat.__members__.get(kind.name) if kind else None
 
 
 def name_outputs(files: dict[Path, Path], kind: OutputFormat) -> dict[Path, str]:

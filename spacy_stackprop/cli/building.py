@@ -7,6 +7,7 @@ import typer
 from typer import Argument, Option
 
 from ..extras import require_torch
+from ..formats.kinds import Kind, check_output
 from ..formats.lines import UTF8
 from ..formats.names import InputFormat
 from ..storage.files import writing
@@ -84,6 +85,7 @@ def config(
 ) -> None:
     """Write a config, to edit or for `spacy train`. It takes --section.key value."""
     text = load_config(name, read_settings(context, name)).to_str(interpolate=False)
+    check_output(output, Kind.config)
     with writing(output) as file:
         file.write(f"{text}\n".encode())
 

@@ -20,6 +20,8 @@ from .options import (
     Punctuation,
     TextKey,
     WholeLabels,
+    file_option,
+    names_a_folder,
 )
 lazy from ..bulk.jobs import Job
 lazy from ..bulk.paths import format_of
@@ -35,11 +37,13 @@ app = typer.Typer()
 def parse(
     files: Annotated[
         list[Path] | None,
-        Argument(help="Files, .gz files and folders. Default: standard input."),
+        Argument(
+            help="Files, compressed or not, and folders. Default: standard input."
+        ),
     ] = None,
     model: Annotated[str, Option("--model", "-m", help=MODEL_HELP)] = "en",
     output: Annotated[
-        Path | None,
+        str | None,
         Option(
             "--output",
             "-o",
@@ -67,14 +71,15 @@ def parse(
 ) -> None:
     """Parse text or CoNLL-U, and write CoNLL-U, spaCy Docs or a page of trees."""
     inputs = [] if files == [Path("-")] else files or []
-    output = None if output == Path("-") else output
-    kind = output_format or format_of(output) or OutputFormat.conllu
+    path = None if output in (None, "-") else Path(str(output))
+    kind = output_format or format_of(path) or OutputFormat.conllu
     options = Options(lemmas=lemmas, confidence=confidence)
     job = Job(model, input_format, kind, encoding, text_key, options, gpu_id)
     summary = parse_inputs(
         job,
         inputs,
-        output,
+        path,
+        is_folder=names_a_folder(output or ""),
         processes=n_process,
         scheduler=scheduler,
         overwrite=overwrite,
@@ -91,7 +96,8 @@ def evaluate(
         bool, Option("--raw", help="Start from the file's text, not from its words.")
     ] = False,
     report: Annotated[
-        Path | None, Option(help="Also write a page on the mistakes to this HTML file.")
+        Path | None,
+        file_option(help="Also write a page on the mistakes to this HTML file."),
     ] = None,
     as_json: Json = False,
     whole_labels: WholeLabels = False,
@@ -100,7 +106,8 @@ def evaluate(
         bool, Option("--gold-tags", help="Give the model the file's tags.")
     ] = False,
     output: Annotated[
-        Path | None, Option("--output", "-o", help="Also write the JSON to this file.")
+        Path | None,
+        file_option("--output", "-o", help="Also write the JSON to this file."),
     ] = None,
     encoding: Encoding = UTF8,
     gpu_id: GpuId = -1,

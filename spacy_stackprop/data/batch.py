@@ -39,6 +39,7 @@ class Batch:
     `starts` is 1 or -1 where a sentence is known to start or not to, and else 0.
     `given` has the keys of any annotation, by column, with 0 where there is none.
     The texts whose numbers are in `settled` have no multiword tokens left to find.
+    `in_entity` marks the tokens that go on with a given entity.
     """
 
     def __init__(
@@ -52,10 +53,11 @@ class Batch:
         starts: Ints,
         given: Mapping[str, Hashes],
         settled: Sequence[int] = (),
+        in_entity: Bools | None = None,
     ) -> None:
         self.strings, self.text_lengths, self.keys = strings, text_lengths, keys
         self.is_word, self.space_after, self.starts = is_word, space_after, starts
-        self.given, self.settled = given, settled
+        self.given, self.settled, self.in_entity = given, settled, in_entity
         self.text_offsets = offsets(text_lengths)
         # The number of each token's text.
         self.text_numbers: Ints = np.arange(len(text_lengths)).repeat(text_lengths)

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from ..formats.kinds import Kind, check_output
 from ..formats.lines import UTF8
 from ..pipeline.models import model_digest, open_model
 from ..storage.files import protect, writing
@@ -29,7 +30,11 @@ def evaluate_model(
     """Percentages, counts, and the digest of the model that they are for."""
     if raw and gold_tags:
         raise ValueError("--gold-tags needs gold words, so leave out --raw.")
-    protect([gold], output, report)
+    protect([gold], *filter(None, [output, report]))
+    if output and report and output.resolve() == report.resolve():
+        raise ValueError("The scores and the report need a file each.")
+    check_output(output, Kind.json)
+    check_output(report, Kind.html)
     nlp, digest = open_model(model, gpu_id), model_digest(model)
     if raw:
         examples = raw_text.predict(nlp, gold, encoding=encoding)

@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.training import Example
 
 from ..formats.conllu import Sentence
-from ..formats.conllx import read_any
+from ..formats.conllx import read_gold
 from ..formats.lines import UTF8
 from ..pipeline.docs.conllu import written_doc
 from .gold_words import as_percentages
@@ -25,7 +25,7 @@ _UNIVERSAL = {
 def predict(nlp: Language, gold: Path, *, encoding: str = UTF8) -> list[Example]:
     """An Example for each paragraph."""
     paragraphs: list[list[Sentence]] = []
-    for sentence in read_any(gold, encoding):
+    for sentence in read_gold(gold, encoding):
         if sentence.opens_paragraph or not paragraphs:
             paragraphs.append([])
         paragraphs[-1].append(sentence)

@@ -28,6 +28,7 @@ _NUMBER = r"[1-9][0-9]{0,8}"
 _ID = re.compile(rf"({_NUMBER})(?:-({_NUMBER}))?|(?:0|{_NUMBER})\.{_NUMBER}")
 _TEXT, _SENT_ID = re.compile(r"#\s*text\s*="), re.compile(r"#\s*sent_id\s*=")
 _OPENING = re.compile(r"#\s*new(?:doc|par)\b")
+_COLUMNS = re.compile(r"#\s*global\.columns\s*=(.*)")
 # Lines in one sentence, comments included.
 MAX_SENTENCE = 100_000
 
@@ -89,17 +90,25 @@ class Sentence:
         return any(map(_OPENING.match, self.comments))
 
     def comments_with_text(self) -> list[str]:
-        if any(map(_TEXT.match, self.comments)):
-            return list(self.comments)
-        return [*self.comments, f"# text = {self.text}"]
+        """The given text stays, unless it is not that of the tokens."""
+        text, comments = self.text, list(self.comments)
+        for place, comment in enumerate(comments):
+            if found := _TEXT.match(comment):
+                if "".join(comment[found.end() :].split()) != "".join(text.split()):
+                    comments[place] = f"# text = {text}"
+                return comments
+        return [*comments, f"# text = {text}"]
 
-    def around_id(self) -> list[str]:
-        """Its text, which is cut where the id goes if it has none."""
-        if any(map(_SENT_ID.match, self.comments)):
-            return [str(self)]
-        place = sum(1 for _ in takewhile(_OPENING.match, self.comments))
-        rest = Sentence(self.comments[place:], self.rows)
-        return ["\n".join([*self.comments[:place], "# sent_id = "]), f"\n{rest}"]
+    def around_id(self) -> tuple[str, str | None, str]:
+        """Its lines before its id, any id that it has, and its lines after that."""
+        comments, given = self.comments, None
+        start = end = sum(1 for _ in takewhile(_OPENING.match, comments))
+        for place, comment in enumerate(comments):
+            if found := _SENT_ID.match(comment):
+                start, end, given = place, place + 1, comment[found.end() :].strip()
+                break
+        before = "\n".join([*comments[:start], "# sent_id = "])
+        return before, given, f"\n{Sentence(comments[end:], self.rows)}"
 
     def error(self, word: int, cause: str) -> ValueError:
         return line_error(self.source, self.lines[word], cause)
@@ -131,6 +140,7 @@ def read(lines: Iterable[str], source: str) -> Iterator[Sentence]:
             sentence, range_end = Sentence(source=source), 0
         if not has_fields:
             if line.strip():
+                _check_columns(line, source, number)
                 sentence.comments.append(line)
             continue
         row = _parse_row(line, source, number)
@@ -161,11 +171,27 @@ def is_row(line: str) -> bool:
     return len(fields) > 4 and bool(_ID.fullmatch(fields[0]))
 
 
+def is_header(line: str) -> bool:
+    """Whether this line could only be a comment of CoNLL-U."""
+    return bool(_SENT_ID.match(line) or _COLUMNS.match(line))
+
+
 @lru_cache(maxsize=2**14)
 def are_features(feats: str) -> bool:
     pairs = [feature.split("=") for feature in feats.split("|")]
     well_formed = all(len(pair) == 2 and all(pair) for pair in pairs)
     return well_formed and len({pair[0] for pair in pairs}) == len(pairs)
+
+
+def _check_columns(comment: str, source: str, number: int) -> None:
+    if (found := _COLUMNS.match(comment)) and found[1].lower().split() != [
+        *Row._fields
+    ]:
+        cause = (
+            f"this is CoNLL-U Plus, with the columns {found[1].strip()}. Only "
+            "CoNLL-U's own ten can be read, in their order"
+        )
+        raise line_error(source, number, cause)
 
 
 def _starts_again(line: str, sentence: Sentence) -> bool:

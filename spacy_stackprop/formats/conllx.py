@@ -20,6 +20,20 @@ def read_any(path: Path, encoding: str = UTF8) -> Iterator[Sentence]:
     return map(_from_conllx, sentences) if is_conllx else sentences
 
 
+def read_gold(path: Path, encoding: str = UTF8) -> Iterator[Sentence]:
+    """`read_any` for a file to learn from or to score on, which needs its words."""
+    words = blanks = 0
+    for sentence in read_any(path, encoding):
+        words += len(sentence.rows)
+        blanks += sum(row.form == BLANK for row in sentence.rows)
+        yield sentence
+    if blanks > max(words / 2, 1):
+        raise ValueError(
+            f"{path} has _ in place of its words. A treebank whose text has its own "
+            "licence is shipped so, and its README says how to put the text in."
+        )
+
+
 def _from_conllx(sentence: Sentence) -> Sentence:
     """The fine tags become XPOS, and the coarse ones UPOS if they are universal."""
     coarse = {_RENAMED.get(word.upos, word.upos) for word in sentence.words}

@@ -1,27 +1,33 @@
 """From an Analysis to CoNLL-U sentences."""
 
 import math
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import repeat
 
 import numpy as np
 
-from ..data.analysis import Analysis
+from ..data.analysis import ROOT, UNSPECIFIED, Analysis
 from ..data.arrays import MISSING, Bools, offsets, run_lengths
 from ..data.batch import Batch
+from ..data.strings import keys_of
+from .as_read import CONFIDENCE_NAME, AsRead, restore
 from .conllu import BLANK, Row, Sentence
 from .spacing import describe_gap, escape
+from .trees import as_trees
 
-_CONFIDENCE = "HeadConfidence"
+_NO_RELATION, _NO_POS = keys_of(["", ROOT, "root"]), keys_of(["", "SPACE"])
 
 
 def to_sentences(
-    analysis: Analysis, running_on: Container[int] = ()
+    analysis: Analysis,
+    running_on: Container[int] = (),
+    as_read: Mapping[int, AsRead] = frozendict(),
 ) -> Iterator[list[Sentence]]:
     """For each text its sentences, whose MISC says where the whitespace was.
 
-    The texts whose numbers are in `running_on` go on in the next.
+    The texts whose numbers are in `running_on` go on in the next. Tokens that came
+    from CoNLL-U are `as_read`, by their first words.
     """
     batch = analysis.batch
     written = batch.strings.many(batch.word_keys)
@@ -41,11 +47,12 @@ def to_sentences(
         size = len(multiword.forms)
         end = first + size
         misc = _misc(spacing[end - 1], leading.get(first, ""))
-        ranges[first] = size, multiword.text, misc
+        ranges[first] = size, _one_line(multiword.text), misc
         shown[first:end] = spacing[first:end] = [""] * size
-        shown[first] = multiword.text + " " * bool(gaps[end - 1])
+        shown[first] = ranges[first][1] + " " * bool(gaps[end - 1])
 
-    rows = _rows(analysis, analysis.first, forms, spacing)
+    partial = [word for word, token in as_read.items() if token.is_partial]
+    rows = _rows(analysis, analysis.first, forms, spacing, partial)
     lengths = run_lengths(analysis.first)
     starts = offsets(lengths)
     sentences = [
@@ -57,6 +64,9 @@ def to_sentences(
         row = Row(f"{number}-{number + size - 1}", text, misc=misc or BLANK)
         sentence = sentences[starts.searchsorted(first, side="right") - 1]
         sentence.rows.insert(number - 1, row)
+    if as_read:
+        firsts = zip(sentences, starts.tolist(), strict=True)
+        sentences = [restore(sentence, as_read, first) for sentence, first in firsts]
     numbers = batch.text_numbers[batch.word_tokens[starts]]
     edges = numbers.searchsorted(np.arange(len(batch.text_lengths) + 1)).tolist()
     return map(sentences.__getitem__, map(slice, edges, edges[1:], strict=False))
@@ -86,30 +96,51 @@ def annotate(sentences: Sequence[Sentence], analysis: Analysis) -> list[Sentence
 
 
 def _rows(
-    analysis: Analysis, first: Bools, forms: list[str], misc: list[str]
+    analysis: Analysis,
+    first: Bools,
+    forms: list[str],
+    misc: list[str],
+    partial: Sequence[int] = (),
 ) -> list[Row]:
-    labels, heads = analysis.labels, analysis.heads
-    lengths, places = run_lengths(first), np.arange(len(heads))
+    """A text that has any tags or heads gets them for all its words.
+
+    The exception is the sentences of the `partial` words, which were read so.
+    """
+    labels, batch = analysis.labels, analysis.batch
+    lengths, places = run_lengths(first), np.arange(len(first))
+    texts = batch.text_numbers[batch.word_tokens]
+    is_whole = ~np.isin(first.cumsum(), first.cumsum()[list(partial)])
+
+    def due(has: Bools) -> Bools:
+        return is_whole & (np.bincount(texts, has)[texts] > 0)
+
+    is_parsed = due(analysis.heads != MISSING)
+    heads, moved = as_trees(analysis.heads, lengths, is_parsed[first])
+    relations, pos = (np.array(labels(name), object) for name in ("dep", "pos"))
+    blank = np.zeros(len(heads), np.uint64)
+    dep_keys, pos_keys = (analysis.columns.get(name, blank) for name in ("dep", "pos"))
+    relations[is_parsed & np.isin(dep_keys, _NO_RELATION)] = relations[moved] = (
+        UNSPECIFIED
+    )
+    relations[heads == places] = "root"
+    pos[due(pos_keys != 0) & np.isin(pos_keys, _NO_POS)] = "X"
     before = offsets(lengths).repeat(lengths) - 1
-    known = (heads != MISSING) & (before[heads] == before)
     # The last name, which MISSING picks, is a blank.
     names = np.array([*map(str, range(lengths.max(initial=0) + 1)), BLANK], object)
-    numbers = np.where(known, (heads - before) * (heads != places), MISSING)
-    relations = np.array(labels("dep"), object)
-    relations[heads == places] = "root"
+    numbers = np.where(heads != MISSING, (heads - before) * (heads != places), MISSING)
     if analysis.confidence is not None:
         for word, value in enumerate(analysis.confidence.tolist()):
             if not math.isnan(value):
-                misc[word] = _misc(misc[word], f"{_CONFIDENCE}={value:.3f}")
+                misc[word] = _misc(misc[word], f"{CONFIDENCE_NAME}={value:.3f}")
     columns = (
         names[places - before].tolist(),
         forms,
         [_one_line(lemma) or BLANK for lemma in labels("lemma")],
-        [value or BLANK for value in labels("pos")],
-        [value or BLANK for value in labels("tag")],
+        map(_label, pos.tolist()),
+        map(_label, labels("tag")),
         map(_features, labels("morph")),
         names[numbers].tolist(),
-        [value or BLANK for value in relations.tolist()],
+        map(_label, relations.tolist()),
         repeat(BLANK),
         [value or BLANK for value in misc],
     )
@@ -144,6 +175,11 @@ def _one_line(text: str) -> str:
 
 
 @lru_cache(maxsize=2**14)
+def _label(label: str) -> str:
+    return "_".join(label.split()) or BLANK
+
+
+@lru_cache(maxsize=2**14)
 def _features(morph: str) -> str:
     # UD sorts features without regard to case; spaCy does not.
     return "|".join(sorted(morph.split("|"), key=str.lower)) or BLANK
@@ -154,8 +190,8 @@ def _misc(*attributes: str) -> str:
 
 
 def _without_confidence(misc: str) -> str:
-    if _CONFIDENCE in misc:
+    if CONFIDENCE_NAME in misc:
         return _misc(
-            *(a for a in misc.split("|") if not a.startswith(f"{_CONFIDENCE}="))
+            *(a for a in misc.split("|") if not a.startswith(f"{CONFIDENCE_NAME}="))
         )
     return "" if misc == BLANK else misc

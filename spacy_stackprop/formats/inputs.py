@@ -1,26 +1,32 @@
-"""Each input format as a stream of records, which become Docs."""
+"""Each input format as a stream of records."""
 
 import json
+import logging
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ..storage.files import plain_name
 from . import conllu
 from .conllu import Sentence
+from .kinds import Kind, kind_by_suffix, kind_of_text
 from .lines import line_error, name_of, numbered
 from .names import InputFormat
 from .text import paragraphs
 
 NEW_PARAGRAPH = "# newpar"
-_BY_SUFFIX = {
-    ".conllu": InputFormat.conllu,
-    ".jsonl": InputFormat.jsonl,
-    ".ndjson": InputFormat.jsonl,
+_READABLE = {Kind.conllu: InputFormat.conllu, Kind.jsonl: InputFormat.jsonl}
+_ADVICE = {
+    Kind.json: "Write it as JSON Lines, with one object a line",
+    Kind.table: "Write its texts as JSON Lines, or as plain files",
 }
 _MAX_COMMENTS = 1000  # lines to look past for the first line of data
+_LOOK_AHEAD = 200  # characters from there, which tell the kind of a file
+
+type OnNote = Callable[[str], Any]
+
+_log = logging.getLogger(__name__)
 
 
 class Record(NamedTuple):
@@ -52,6 +58,7 @@ def read_records(
     lines: Iterator[str],
     kind: InputFormat = InputFormat.auto,
     text_key: str = "text",
+    on_note: OnNote = _log.warning,
 ) -> Iterator[Record]:
     source = name_of(path)
     if kind == InputFormat.auto:
@@ -59,7 +66,7 @@ def read_records(
     if kind == InputFormat.conllu:
         yield from map(Record, conllu.read(lines, source))
     elif kind == InputFormat.jsonl:
-        yield from _json_records(lines, source, text_key)
+        yield from _json_records(lines, source, text_key, on_note)
     elif kind == InputFormat.text:
         for text, begins, ends in paragraphs(lines, source):
             yield Record(_composed(text), (NEW_PARAGRAPH,) * begins, runs_on=not ends)
@@ -74,15 +81,24 @@ def _composed(text: str) -> str:
 def _find_format(
     path: Path | None, lines: Iterator[str]
 ) -> tuple[InputFormat, Iterator[str]]:
-    if path and (kind := _BY_SUFFIX.get(plain_name(path).suffix.lower())):
-        return kind, lines
-    seen = []
+    seen, size = [], 0
     for line in lines:
         seen.append(line)
-        if (line.strip() and not line.startswith("#")) or len(seen) > _MAX_COMMENTS:
+        size += len(line) if size or (line.strip() and line[0] != "#") else 0
+        if size > _LOOK_AHEAD or len(seen) > _MAX_COMMENTS:
             break
-    is_conllu = seen and conllu.is_row(seen[-1])
-    return InputFormat.conllu if is_conllu else InputFormat.text, chain(seen, lines)
+    kind = kind_of_text("".join(seen)) or kind_by_suffix(path)
+    if kind == Kind.json and kind_by_suffix(path) == Kind.jsonl and seen[0][0] == "{":
+        kind = Kind.jsonl  # whose reader names the line that is wrong
+    if kind is None or not "".join(seen).strip():
+        return InputFormat.text, chain(seen, lines)
+    if kind not in _READABLE:
+        advice = _ADVICE.get(kind, "Save its text as a plain file")
+        raise ValueError(
+            f"{name_of(path)} is {kind}, which cannot be read. {advice}. If it is "
+            "plain text all the same, add --input-format text."
+        )
+    return _READABLE[kind], chain(seen, lines)
 
 
 def _line_records(lines: Iterable[str], source: str, split: bool) -> Iterator[Record]:
@@ -97,17 +113,23 @@ def _line_records(lines: Iterable[str], source: str, split: bool) -> Iterator[Re
         begins = not line
 
 
-def _json_records(lines: Iterable[str], source: str, key: str) -> Iterator[Record]:
+def _json_records(
+    lines: Iterable[str], source: str, key: str, on_note: OnNote
+) -> Iterator[Record]:
     for number, line in numbered(lines, source):
         if not line.strip():
             continue
         try:
             item = json.loads(line)
-            text = item.get(key) if isinstance(item, dict) else None
+            text = item.get(key, False) if isinstance(item, dict) else False
+            text = "" if text is None else text
             if not isinstance(text, str):
                 raise ValueError(f"it has no string under '{key}'. See --text-key")
             text.encode()  # an escape may be half of a character
         except (ValueError, RecursionError) as error:
             cause = f"this is not a JSON object with text: {error}"
             raise line_error(source, number, cause) from None
+        if not text.strip():
+            name = f", with the id {item['id']!r}," if "id" in item else ""
+            on_note(f"{source}, line {number}: the record{name} has no text to parse.")
         yield Record(_composed(text), (new_document(item.get("id")),))

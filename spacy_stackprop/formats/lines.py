@@ -1,22 +1,27 @@
 """A file's lines of text."""
 
 import codecs
-import gzip
 import io
 import re
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
+lazy from compression.lzma import LZMAError
+lazy from compression.zstd import ZstdError
 
-from ..storage.files import plain_name
+lazy import puremagic
+
+from ..storage.files import COMPRESSIONS, compression_of
 
 UTF8 = "UTF-8"
 # In characters. Only plain text may have longer lines.
 MAX_LINE = 5_000_000
+ZLIB_START = b"x\x9c"
+_HEAD = 4096
 # What bytes that are not text turn into.
 _NOT_TEXT = re.compile("[\ud800-\udfff]")
 
@@ -38,21 +43,15 @@ def read_lines(
 
     `progress` is told of the file's bytes as they are read.
     """
-    advice = f"this is not {encoding} text. Name its encoding with --encoding"
     number, told, untold = 1, 0, 0
-    with ExitStack() as stack:
-        source = path or sys.stdin.fileno()
-        raw = stack.enter_context(open(source, "rb", closefd=path is not None))
-        data: Any = gzip.open(raw) if path and path != plain_name(path) else raw  # noqa: SIM115
+    with _opened(path) as (raw, data):
+        start = data.peek(_HEAD)[:_HEAD]
         text = io.TextIOWrapper(data, _codec(encoding), "surrogateescape")
         try:
             for line in iter(partial(text.readline, MAX_LINE + 1), ""):
-                if "\0" in line:  # as UTF-16 has when it is read as UTF-8
-                    raise line_error(
-                        name_of(path), number, f"with a NUL in it, {advice}"
-                    )
-                if not line.isascii() and _NOT_TEXT.search(line):
-                    raise line_error(name_of(path), number, advice)
+                # UTF-16 has NULs when it is read as UTF-8.
+                if "\0" in line or (not line.isascii() and _NOT_TEXT.search(line)):
+                    raise _not_text(path, number, encoding, start)
                 number += line.endswith("\n")
                 untold += len(line)
                 if progress and untold > 2**15:
@@ -62,11 +61,59 @@ def read_lines(
                 # Files that were joined have a byte-order mark inside.
                 yield line.lstrip("\ufeff")
         except UnicodeError:
-            raise line_error(name_of(path), number, advice) from None
-        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise ValueError(f"{path} is not a whole gzip file: {error}") from None
+            raise _not_text(path, number, encoding, start) from None
         if progress and raw.seekable():
             progress(raw.tell() - told)
+
+
+def read_start(path: Path) -> bytes:
+    with _opened(path) as (_, data):
+        return data.read(_HEAD)
+
+
+@contextmanager
+def _opened(path: Path | None) -> Iterator[tuple[Any, Any]]:
+    """The file, and what is in it. Its first bytes or its suffix name a compression."""
+    source = path or sys.stdin.fileno()
+    with open(source, "rb", closefd=path is not None) as raw:
+        found = (c for c in COMPRESSIONS.values() if re.match(c.start, raw.peek(16)))
+        if (compression := next(found, compression_of(path))) is None:
+            yield raw, raw
+            return
+        try:
+            yield raw, compression.open(raw, "rb")
+        except (EOFError, OSError, zlib.error, LZMAError, ZstdError) as error:
+            raise ValueError(
+                f"{name_of(path)} is not a whole {compression.name} file: {error}"
+            ) from None
+
+
+def _not_text(path: Path | None, line: int, encoding: str, start: bytes) -> ValueError:
+    if kind := binary_kind(start):
+        return ValueError(
+            f"{name_of(path)} is not text, but {kind}. Save its text as a plain file."
+        )
+    cause = f"this is not {encoding} text. Name its encoding with --encoding"
+    return line_error(name_of(path), line, cause)
+
+
+def binary_kind(start: bytes) -> str | None:
+    """What a file with these first bytes is, if it is known to be no text."""
+    if start.startswith(ZLIB_START):
+        return "zlib data, such as a .spacy file"
+    with suppress(puremagic.PureError, ValueError):
+        for found in puremagic.magic_string(start):
+            # Text may begin with a few of the same letters.
+            is_sure = len(found.byte_match) > 2 and (
+                b"\0" in start or not found.byte_match.isalpha()
+            )
+            if (
+                is_sure
+                and not found.mime_type.startswith("text/")
+                and "text" not in found.name.lower()
+            ):
+                return f"of the type '{found.name}'"
+    return None
 
 
 def _codec(encoding: str) -> str:

@@ -14,7 +14,8 @@ def find_sentences(batch: Batch, segmenter: FastSegmenter | None) -> Bools:
     """Which tokens start a sentence.
 
     Preset values win. Elsewhere a sentence starts after a blank line, or where the
-    segmenter says so. Whitespace goes with the sentence before it.
+    segmenter says so, but not inside an entity. Whitespace goes with the sentence
+    before it.
     """
     preset = batch.starts.copy()
     preset[batch.text_starts()] = 1
@@ -27,6 +28,8 @@ def find_sentences(batch: Batch, segmenter: FastSegmenter | None) -> Bools:
         wanted[batch.inner_words()] = False
     starts = np.zeros(len(preset), bool)
     starts[batch.word_tokens[wanted]] = True
+    if batch.in_entity is not None:
+        starts[batch.in_entity] = False
     _settle(preset, batch.is_word, starts)
     return starts
 

@@ -10,11 +10,15 @@ import copy
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import srsly
 from thinc.api import Model, NumpyOps, Optimizer, Shim
 
 from ..extras import require_torch
-from ..storage.format import FORMAT_VERSION, check_format, dump_weights, load_weights
+from ..storage.format import (
+    dump_message,
+    dump_weights,
+    load_message,
+    load_weights,
+)
 from ..storage.weights import WeightReader, Weights
 lazy from ..networks.base import build_network
 lazy from ..networks.learner import Learner, clip_gradients, restore_network
@@ -104,14 +108,13 @@ class NetworkShim(Shim):
             self._fast = None
 
     def to_bytes(self) -> bytes:
-        message: dict[str, Any] = {"format": FORMAT_VERSION}
+        message: dict[str, Any] = {}
         if self.is_initialized:
             message |= {"sizes": self.cfg, **dump_weights(self.weights, self.is_small)}
-        return srsly.msgpack_dumps(message)
+        return dump_message(message)
 
     def from_bytes(self, data: bytes) -> NetworkShim:
-        message = srsly.msgpack_loads(data)
-        check_format(message)
+        message = load_message(data)
         self._weights = self._learner = self._fast = None
         if "tensors" in message:
             weights, sizes = load_weights(message), message["sizes"]

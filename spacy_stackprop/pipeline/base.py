@@ -23,6 +23,7 @@ from ..layers.shim import clip_whole_gradient, shim_of
 from ..layers.stack import heads_of, networks_of, parts_of
 from ..layers.tok2vec import observe
 from ..multiwords.tables import learn_multiwords
+from ..storage.checksums import check_seal, seal
 from .docs.batch import to_batch, vocabs_of
 from .docs.extensions import register_extensions
 from .docs.writing import intern_labels, write_analysis
@@ -165,9 +166,10 @@ class StackPipe(TrainablePipe):
             yield
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return self.stack.to_bytes()
+        return seal(self.stack.to_bytes())
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        check_seal(bytes_data)
         self.stack.from_bytes(bytes_data)
         self._prepared = None
         if self._is_initialized:

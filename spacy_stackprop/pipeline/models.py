@@ -1,5 +1,6 @@
 """Finding and opening pipelines: the bundled ones, and those that a command names."""
 
+import logging
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,8 @@ BUNDLED = PACKAGE / "models"
 LANGUAGES = ("en",)
 # Where in its folder a training run keeps its model.
 BEST = "model-best"
+
+_log = logging.getLogger(__name__)
 
 
 def load(lang: str = "en", **options: Any) -> Language:
@@ -48,6 +51,10 @@ def locate(model: str) -> Path:
 def open_model(model: str, gpu_id: int = -1) -> Language:
     use_gpu(gpu_id)
     path = locate(model)
+    if model in LANGUAGES and Path(model, "config.cfg").exists():
+        _log.warning(
+            "Using the bundled %s. For the folder of that name: ./%s", model, model
+        )
     # By name, since a package may bring code of its own.
     return spacy.load(model if is_package(model) else path)
 

@@ -1,7 +1,11 @@
 """Base noun phrases from Universal Dependencies trees, in any language."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any
 
+from spacy.lang.de import German
+from spacy.lang.en import English
 from spacy.tokens import Doc, Span, Token
 
 
@@ -19,6 +23,13 @@ _UNIVERSAL = _names(
 _NOMINAL = _names("NOUN PROPN PRON")
 # Dependents that are part of their head's base phrase.
 _INSIDE = _names("amod clf compound det fixed flat foreign goeswith mwe name nummod")
+# Those that the labels of spaCy's English and German pipelines lack.
+_ONLY_UNIVERSAL = _names(
+    "clf cop discourse dislocated fixed flat goeswith iobj list obj obl orphan "
+    "reparandum vocative"
+)
+
+type Chunker = Callable[[Doc | Span], Iterator[tuple[int, int, int]]]
 
 
 def is_universal(labels: Iterable[str]) -> bool:
@@ -48,6 +59,41 @@ def noun_chunks(doclike: Doc | Span) -> Iterator[tuple[int, int, int]]:
         if low <= start and end <= high:
             low = end
             yield start, end, label
+
+
+def serve_blank_vocabularies() -> None:
+    """Let a UD tree keep its chunks in any vocabulary, as when it comes from a DocBin.
+
+    A Doc takes its iterator from its vocabulary, and stores none. Those of English and
+    German expect other labels, and quietly miss most of a UD tree's noun phrases.
+    """
+    for language in English, German:
+        iterators = language.Defaults.syntax_iterators
+        iterators["noun_chunks"] = _ByLabels(iterators["noun_chunks"])
+
+
+class _ByLabels:
+    """spaCy's own iterator, but for a tree that can only be UD's."""
+
+    def __init__(self, own: Chunker) -> None:
+        self.own = own
+
+    def __call__(self, doclike: Doc | Span) -> Iterator[tuple[int, int, int]]:
+        # The first label that only one scheme has settles it.
+        for word in doclike.doc:
+            relation, _, subtype = word.dep_.lower().partition(":")
+            if relation and relation not in _UNIVERSAL:
+                break
+            is_preposition = (
+                relation == "case" and word.pos_ == "ADP" and word.i < word.head.i
+            )
+            if subtype or relation in _ONLY_UNIVERSAL or is_preposition:
+                return noun_chunks(doclike)
+        return self.own(doclike)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # So that other people's pipelines unpickle where we are not installed.
+        return partial, (self.own,)
 
 
 def _is_inside(word: Token) -> bool:

@@ -24,6 +24,8 @@ from .files import replacing
 OWN_PREFIX = ".stackprop"
 _RECORD, _LOCK = f"{OWN_PREFIX}.jsonl", f"{OWN_PREFIX}.lock"
 _KEPT, _SCRATCH = f"{OWN_PREFIX}-kept", f"{OWN_PREFIX}-scratch-"
+# What version 0.2.0 kept beside parses, with nothing to tell them by.
+OLD_RECORD = f"{OWN_PREFIX}.json"
 # The name of a result that is the whole folder.
 WHOLE = "."
 
@@ -51,6 +53,16 @@ def read_record(folder: Path) -> Iterator[Entry]:
                 paths = map(Path, entry.files)
                 if not any(path.anchor or ".." in path.parts for path in paths):
                     yield entry
+
+
+def written_files(folder: Path) -> Iterator[Path]:
+    """Those that our commands wrote in a folder, changed since or not."""
+    with suppress(PermissionError):
+        for entry in read_record(folder):
+            yield from (folder / file for file in entry.files)
+        if (folder / OLD_RECORD).exists():
+            for suffix in "conllu", "spacy", "html":
+                yield from folder.rglob(f"*.{suffix}")
 
 
 @contextmanager

@@ -8,6 +8,7 @@ import safetensors.numpy
 import srsly
 
 from ..data.arrays import Floats
+from .checksums import check_seal, seal
 from .migrations import migrate
 from .weights import SCALES, Weights, misfit
 
@@ -18,13 +19,22 @@ _MANY_ROWS = 2048
 _MOST_BYTES = 2**30
 
 
-def check_format(message: dict[str, Any]) -> int:
+def dump_message(message: dict[str, Any]) -> bytes:
+    return seal(srsly.msgpack_dumps({"format": FORMAT_VERSION, **message}))
+
+
+def load_message(data: bytes) -> dict[str, Any]:
+    check_seal(data)
+    _check_format(message := srsly.msgpack_loads(data))
+    return message
+
+
+def _check_format(message: dict[str, Any]) -> None:
     if (version := message.get("format")) not in range(1, FORMAT_VERSION + 1):
         raise ValueError(
             f"This model has format version {version}, and this spacy-stackprop reads "
             f"versions up to {FORMAT_VERSION}. Upgrade it."
         )
-    return int(message["format"])
 
 
 def dump_weights(weights: Weights, small: bool) -> dict[str, Any]:
@@ -46,7 +56,7 @@ def load_weights(message: dict[str, Any]) -> Weights:
         arrays = safetensors.numpy.load(message["tensors"])
     except (KeyError, safetensors.SafetensorError) as error:
         raise misfit(error) from None
-    return migrate(Weights(arrays, inventories), check_format(message))
+    return migrate(Weights(arrays, inventories), message["format"])
 
 
 def inflate(data: bytes, most: int) -> bytes:

@@ -6,12 +6,18 @@ import zlib
 from typing import NamedTuple, Self
 
 import numpy as np
-import srsly
 
 from ..data.arrays import Ints, offsets
-from ..storage.format import FORMAT_VERSION, check_format, inflate
+from ..storage.format import dump_message, inflate, load_message
 from .boundaries import cut, learn, new_weights
 from .features import BITS
+
+# spaCy's tokenizer would load this as one with no rules. A pattern that does not
+# compile is the one way to make it stop, and to say why.
+_FOR_SPACY = {
+    "prefix_search": "(?P<This is a stackprop tokenizer. In the config, set "
+    "nlp.tokenizer.@tokenizers to stackprop.Tokenizer.v1>)"
+}
 
 
 class TokenizerModel(NamedTuple):
@@ -42,16 +48,14 @@ class TokenizerModel(NamedTuple):
 
     def to_bytes(self) -> bytes:
         message = {
-            "format": FORMAT_VERSION,
             "joins": self.joins,
             "weights": zlib.compress(self.weights.tobytes()),
         }
-        return srsly.msgpack_dumps(message)
+        return dump_message(message | _FOR_SPACY)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        message = srsly.msgpack_loads(data)
-        check_format(message)
+        message = load_message(data)
         weights = inflate(message["weights"], 2**BITS)
         if len(weights) != 2**BITS:
             raise ValueError("The saved tokenizer is damaged.")

@@ -9,6 +9,7 @@ from spacy.util import load_model
 from thinc.api import Config
 
 from ..formats.lines import UTF8
+from ..pipeline.languages import configure_language, language_code
 from ..pipeline.models import locate
 from ..storage.digests import files_digest
 from ..storage.files import plain_name
@@ -42,7 +43,9 @@ class Course:
     def prepare(self, out: Path, lang: str | None) -> None:
         """Make the data, in the run's folder."""
         if description := read_description(self.treebank):
-            self.description = description | {"lang": lang or description["lang"]}
+            self.description = description | {
+                "lang": language_code(lang or description["lang"])
+            }
             # The Docs are only a faster form of the CoNLL-U, until that is edited.
             self.suffix = ".spacy" if is_unedited(self.corpus) else ".conllu"
         else:
@@ -63,7 +66,8 @@ class Course:
 
     def complete(self, config: Config) -> Config:
         """With what only the data can tell."""
-        config["nlp"]["lang"], config["paths"] = self.lang, self._paths(config)
+        configure_language(config, self.lang)
+        config["paths"] = self._paths(config)
         if vectors := config["paths"].get("vectors"):
             width = load_model(vectors).vocab.vectors_length
             apply_variant({"*.pretrained_width": width}, config)

@@ -10,7 +10,7 @@ from spacy.language import Language
 from thinc.api import Config
 
 from ..bulk.jobs import Job, forget_pipeline, pinned
-from ..bulk.paths import find_files
+from ..bulk.paths import find_files, refuse_as_output
 from ..bulk.progress import progress_bar
 from ..formats.conllx import read_any
 from ..pipeline.base import StackPipe
@@ -67,6 +67,7 @@ class Distillation(Course):
 
     def prepare(self, out: Path, lang: str | None) -> None:
         teaching, labels = self.teaching, self.teaching.labels or out / "labels"
+        refuse_as_output([teaching.text], out, labels)
         sources = list(find_files([teaching.text], out, labels))
         super().prepare(out, lang)
         files = [self.corpus / "dev.conllu", self.corpus / "test.conllu"]

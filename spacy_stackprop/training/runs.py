@@ -17,6 +17,7 @@ from ..extras import require_torch
 from ..formats.lines import UTF8
 from ..pipeline.models import BEST, use_gpu
 from ..storage.folders import OutputFolder, claim
+from ..treebank.convert import read_description
 from ..treebank.download import DOWNLOADS, RELEASE, fetch
 from .checkpoint import CHECKPOINT, Progress, read_progress
 from .config import check_settings, load_config, with_overrides
@@ -135,6 +136,12 @@ def _inherit(folder: OutputFolder, stopped: Progress | None) -> None:
     meta = folder.path / BEST / "meta.json"
     if meta.is_file() and "learning_curve" in srsly.read_json(meta):
         folder.inherit(BEST, (folder.path / BEST).rglob("*"))
+        if not stopped and (description := read_description(folder.path / "corpus")):
+            # Its config has been filled in, so only `--resume` alone can match it.
+            config = load_config(str(meta.with_name("config.cfg")))
+            config["paths"].update(train=None, dev=None)
+            progress = Progress(config.to_str(interpolate=False), description["digest"])
+            _remember(folder, progress, is_finished=True)
     if stopped:
         folder.inherit(CHECKPOINT, [folder.path / CHECKPOINT], is_proven=True)
 

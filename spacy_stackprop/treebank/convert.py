@@ -9,7 +9,6 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import spacy
 import srsly
 from spacy.tokens import DocBin
 from spacy.vocab import Vocab
@@ -17,6 +16,7 @@ from spacy.vocab import Vocab
 from ..formats.conllu import Sentence
 from ..formats.conllx import with_one_root
 from ..pipeline.docs.gold_words import gold_doc
+from ..pipeline.languages import language_code
 from ..storage.digests import code_digest
 from ..storage.folders import WHOLE, claim
 from .folder import SPLITS, Treebank
@@ -124,11 +124,7 @@ def _usable_language(code: str | None, notes: list[str]) -> str:
     if code is None:
         notes.append("The file names give no language, so 'xx' is used. See --lang.")
         return "xx"
-    try:
-        return spacy.blank(code).lang or code
-    except ImportError:  # an unknown language, or a tokenizer that is not installed
-        notes.append(f"spaCy has no tokenizer for '{code}' here, so 'xx' is used.")
-        return "xx"
+    return language_code(code)
 
 
 def _assign_splits(

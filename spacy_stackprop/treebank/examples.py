@@ -8,7 +8,7 @@ from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 from spacy.vocab import Vocab
 
-from ..formats.conllx import read_any
+from ..formats.conllx import read_gold
 from ..formats.lines import UTF8
 from ..pipeline.docs.gold_words import example_on_gold_words, gold_doc
 
@@ -23,7 +23,7 @@ def read_examples(
     if path.suffix == ".spacy":
         docs = DocBin().from_disk(path).get_docs(vocab)
     else:
-        docs = (gold_doc(vocab, sentence) for sentence in read_any(path, encoding))
+        docs = (gold_doc(vocab, sentence) for sentence in read_gold(path, encoding))
     examples = [example_on_gold_words(doc) for doc in docs if len(doc)]
     for example in examples if gold_tags else ():
         example.predicted.from_array(TAG_ATTRS, example.reference.to_array(TAG_ATTRS))

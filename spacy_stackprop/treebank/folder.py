@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..formats.conllu import Sentence
-from ..formats.conllx import CONLLX_SUFFIXES, read_any
+from ..formats.conllx import CONLLX_SUFFIXES, read_gold
 from ..formats.lines import UTF8
 from ..storage.digests import files_digest, text_digest
 from ..storage.files import plain_name
+from ..storage.folders import written_files
 
 SPLITS = "train", "dev", "test"
 _SUFFIXES = ".conllu", *CONLLX_SUFFIXES
@@ -17,11 +18,14 @@ _SPLIT_NAME = re.compile(
     r"(?<![a-z])(?:(train)(?:ing)?|(dev)(?:elopment)?|(val)(?:id|idation)?|(test))(?![a-z])"
 )
 _UD_FILE = re.compile(r"([a-z]{2,3})(?:_[a-z0-9]+)?-ud-")
+_MODEL_OUTPUT = re.compile(r"(?<![a-z])(parsed|pred|predicted|predictions?)(?![a-z])")
+# UD's repositories keep their working files there.
+_UNRELEASED = "not-to-release"
 _LICENCE_LINE = re.compile(r"^License:[ \t]*(\S.*)$", re.MULTILINE)
 
 
 def is_treebank_file(name: str) -> bool:
-    lower = name.lower().removesuffix(".gz")
+    lower = plain_name(Path(name)).name.lower()
     wanted = lower.endswith(_SUFFIXES) or lower.startswith(("readme", "licen"))
     return wanted and not name.startswith(".")
 
@@ -31,6 +35,7 @@ class Treebank:
     name: str
     files: list[Path]
     encoding: str = UTF8
+    folder: Path | None = None
 
     @classmethod
     def open(cls, path: Path, encoding: str = UTF8) -> Treebank:
@@ -39,23 +44,18 @@ class Treebank:
             return cls(plain_name(path).stem, [path], encoding)
         if not path.is_dir():
             raise ValueError(f"There is no treebank at {path}.")
-        files = [
-            f
-            for f in sorted(path.iterdir())
-            if f.is_file() and is_treebank_file(f.name)
-        ]
-        treebank = cls(path.resolve().name, files, encoding)
+        treebank = cls(path.resolve().name, list(_find_files(path)), encoding, path)
         if not treebank.data_files:
             raise ValueError(f"{path} holds no .conllu files.")
         return treebank
 
     @property
     def data_files(self) -> list[Path]:
-        return [f for f in self.files if plain_name(f).suffix.lower() in _SUFFIXES]
+        return list(filter(_is_data, self.files))
 
     def split_files(self, split: str) -> list[Path]:
         """The files whose names say `split`. If no name says any, all are train."""
-        named = {file: _split_of(file) for file in self.data_files}
+        named = {file: self._split_of(file) for file in self.data_files}
         if not any(named.values()):
             return self.data_files if split == "train" else []
         if unnamed := [file for file, name in named.items() if name is None]:
@@ -66,8 +66,22 @@ class Treebank:
         return [file for file, name in named.items() if name == split]
 
     def sentences(self, split: str) -> Iterator[Sentence]:
+        earlier: set[int] = set()
         for file in self.split_files(split):
-            yield from read_any(file, self.encoding)
+            if self.folder and (found := _MODEL_OUTPUT.search(file.name.lower())):
+                raise _not_gold(file, f"says '{found[0]}' in its name")
+            own = set()
+            for sentence in read_gold(file, self.encoding):
+                own.add(hash("".join(sentence.text.split())))
+                yield sentence
+            if 2 * len(own & earlier) > len(own):
+                raise _not_gold(file, f"has the sentences of another {split} file")
+            earlier |= own
+
+    def _split_of(self, file: Path) -> str | None:
+        """By its name, or else by that of its folder within the treebank."""
+        parts = file.relative_to(self.folder or file.parent).parts
+        return next(filter(None, map(_split_named, reversed(parts))), None)
 
     @property
     def language(self) -> str | None:
@@ -77,7 +91,7 @@ class Treebank:
 
     def digest(self) -> str:
         """Of all that a corpus depends on."""
-        names = [file.parts[-2:] for file in map(Path.resolve, self.files)]
+        names = [file.relative_to(self.folder or file.parent) for file in self.files]
         return text_digest(
             repr((self.name, self.encoding, names, files_digest(self.files)))
         )
@@ -95,8 +109,39 @@ class Treebank:
         return "See LICENSE" if self.document("licen") else "Unknown"
 
 
-def _split_of(file: Path) -> str | None:
+def _find_files(folder: Path) -> Iterator[Path]:
+    """Its own, and those of folders that are named for a split."""
+    paths = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+    yield from (p for p in paths if not p.is_dir() and is_treebank_file(p.name))
+    for path in filter(Path.is_dir, paths):
+        if path.name != _UNRELEASED and not _is_output(path):
+            files = [file for file in _find_files(path) if _is_data(file)]
+            if files and not _split_named(path.name):
+                raise ValueError(
+                    f"Cannot tell if {files[0]} is a part of the treebank. Move it up "
+                    "into the treebank's own folder, or out of that."
+                )
+            yield from files
+
+
+def _is_output(folder: Path) -> bool:
+    names = "corpus.json", "model-best"
+    return any(written_files(folder)) or any((folder / n).exists() for n in names)
+
+
+def _is_data(file: Path) -> bool:
+    return plain_name(file).suffix.lower() in _SUFFIXES
+
+
+def _not_gold(file: Path, cause: str) -> ValueError:
+    return ValueError(
+        f"{file} {cause}, so it seems to be a parser's output or a copy. Move it "
+        "out of the treebank."
+    )
+
+
+def _split_named(name: str) -> str | None:
     names = [
-        found[found.lastindex or 0] for found in _SPLIT_NAME.finditer(file.stem.lower())
+        found[found.lastindex or 0] for found in _SPLIT_NAME.finditer(name.lower())
     ]
     return names[-1].replace("val", "dev") if names else None

@@ -2,13 +2,14 @@
 
 import gzip
 import os
+import shutil
 import subprocess
 import sys
 import time
 from contextlib import ExitStack
 
 import pytest
-from helpers import contents, paragraphs, sentences, validate
+from helpers import RELEASED, contents, paragraphs, sentences, validate
 
 
 @pytest.fixture
@@ -127,3 +128,95 @@ def test_a_cluster_loses_nothing_when_a_worker_is_killed(parse, saved, tmp_path)
         error = run.communicate(timeout=200)[1].decode()
     assert run.returncode and "bad.txt, line 1" in error and "Parsed 24 of 25" in error
     assert contents(out) == contents(tmp_path / "alone")
+
+
+def test_an_output_that_the_user_wrote_or_corrected_stays(parse, texts, tmp_path):
+    parse(texts / "a.txt", "-o", f"{(out := tmp_path / 'out')}/")
+    for name in "a.conllu", "d.conllu":
+        (out / name).write_text("mine")
+    for options in [], ["--overwrite"]:
+        error = parse(
+            texts / "a.txt", texts / "d.txt.gz", "-o", out, *options, fails=True
+        )
+        assert (
+            "a.conllu has changed since" in error
+            and "d.conllu was not written" in error
+        )
+    assert set(contents(out).values()) == {b"mine"}
+
+
+def test_an_output_is_done_only_for_its_own_source_and_encoding(parse, tmp_path):
+    for season, text in ("spring", "Blossom"), ("autumn", "Café"):
+        (tmp_path / season).mkdir()
+        (tmp_path / season / "p.txt").write_text(text, encoding="utf-8")
+    out = tmp_path / "out"
+    for season, encoding in (
+        ("spring", "utf-8"),
+        ("autumn", "cp1252"),
+        ("autumn", "utf-8"),
+    ):
+        parse(tmp_path / season, "-o", out, "--encoding", encoding)
+        fresh = parse(tmp_path / season / "p.txt", "--encoding", encoding)
+        assert (out / "p.conllu").read_text(encoding="utf-8") == fresh
+
+
+def test_a_retrained_package_of_the_same_version(
+    cli, saved, contracted, texts, tmp_path, monkeypatch
+):
+    site = tmp_path / "site"
+    model = shutil.copytree(saved, site / "en_mine/en_pipeline-0.0.0")
+    shutil.copy(model / "meta.json", model.parent)
+    (model.parent / "__init__.py").write_text(
+        "import spacy\n"
+        "load = lambda **kw: spacy.util.load_model_from_init_py(__file__, **kw)"
+    )
+    (site / "en_mine-1.dist-info").mkdir()
+    (site / "en_mine-1.dist-info/METADATA").write_text("Name: en_mine\nVersion: 1\n")
+    monkeypatch.syspath_prepend(site)
+    cli("parse", "-m", "en_mine", texts, "-o", tmp_path / "out")
+    contracted.to_disk(model)
+    assert "--overwrite" in cli(
+        "parse", "-m", "en_mine", texts, "-o", tmp_path / "out", fails=True
+    )
+
+
+def test_each_file_is_read_once_and_no_pipe_is_waited_for(cli, parse, tmp_path):
+    for name, other in "ab", "ba":
+        (tmp_path / name).mkdir(exist_ok=True)
+        (tmp_path / name / f"{name}.txt").write_text("Go")
+        (tmp_path / name / "link").symlink_to(tmp_path / other)
+    os.mkfifo(tmp_path / "a/pipe")
+    for inputs in [tmp_path], [tmp_path / "a"], [tmp_path / "a", tmp_path / "b"]:
+        assert len(sentences(parse(*inputs))) == 2 and "pipe" in cli.errors
+
+
+def test_earlier_output_below_the_input_is_not_input(parse, texts):
+    before = parse(texts)
+    parse(texts, "-o", texts / "out")
+    assert parse(texts) == before
+    assert sentences(parse(texts / "out"))
+
+
+def test_a_path_that_cannot_be_read_is_not_called_missing(parse, texts, monkeypatch):
+    stat = os.stat
+
+    def refuse(path, **options):
+        if str(path).endswith("a.txt"):
+            raise PermissionError(13, "Permission denied", str(path))
+        return stat(path, **options)
+
+    monkeypatch.setattr(os, "stat", refuse)
+    assert "Permission denied" in parse(texts / "a.txt", fails=True)
+
+
+def test_a_folder_that_version_0_2_0_wrote(cli, tmp_path):
+    out = shutil.copytree(RELEASED / "parsed", tmp_path / "out")
+    (out / "dog.conllu").write_text("perhaps corrected")
+    (texts := tmp_path / "texts").mkdir()
+    for name in "fox", "dog":
+        (texts / f"{name}.txt").write_text(f"The {name} ate.\n")
+    error = cli("parse", texts, "-o", out, fails=True)
+    assert "dog.conllu differs" in error and "Parsed 1 of 2" in error
+    cli("parse", texts, "-o", out, "--overwrite")
+    assert (out / ".stackprop-kept/dog.conllu").read_text() == "perhaps corrected"
+    assert (out / "dog.conllu").read_text() == cli("parse", texts / "dog.txt")

@@ -21,16 +21,6 @@ from spacy_stackprop.formats import lines
 from spacy_stackprop.formats import text as plain_text
 
 
-@pytest.fixture
-def parse(cli, saved, tmp_path):
-    def parse_file(text, *options, name="in.txt", fails=False):
-        data = text if isinstance(text, bytes) else text.encode()
-        (tmp_path / name).write_bytes(data)
-        return cli("parse", "-m", saved, tmp_path / name, *options, fails=fails)
-
-    return parse_file
-
-
 def forms(output):
     return [[word.form for word in s.words] for s in sentences(output)]
 
@@ -270,3 +260,32 @@ def test_an_interrupted_run_leaves_nothing(saved, tmp_path, stop):
         child.send_signal(stop)
         assert child.wait(60) != 0
     assert not any(tmp_path.iterdir())
+
+
+def test_docbin_output_from_several_processes(parse, tmp_path):
+    text = "\n\n".join(paragraphs(400))
+    for count in 1, 2:
+        parse(text, "-o", tmp_path / f"{count}.spacy", "--n-process", count)
+    assert (tmp_path / "1.spacy").read_bytes() == (tmp_path / "2.spacy").read_bytes()
+
+
+def test_a_pipeline_of_several_components_gives_the_same_as_the_parser_alone(
+    cli, contracted, tmp_path
+):
+    """The parser alone is written out with no Doc between."""
+    contracted.to_disk(tmp_path / "alone")
+    nlp = spacy.load(tmp_path / "alone")
+    nlp.add_pipe("attribute_ruler")
+    nlp.to_disk(tmp_path / "several")
+    (path := tmp_path / "a.txt").write_text(
+        f"Fala-se à praia do rio. {odd_text(0)}", encoding="utf-8"
+    )
+    assert (
+        len(
+            {
+                cli("parse", "-m", tmp_path / n, path, "--confidence")
+                for n in ("alone", "several")
+            }
+        )
+        == 1
+    )

@@ -4,6 +4,7 @@ import gc
 import multiprocessing
 import os
 import pickle
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -17,6 +18,7 @@ from numba.core.codegen import get_host_cpu_features
 from spacy_stackprop import to_conllu
 from spacy_stackprop.layers.shim import shim_of
 from spacy_stackprop.layers.stack import parts_of
+from spacy_stackprop.pipeline.models import BUNDLED
 
 TEXTS = paragraphs(12)
 
@@ -71,7 +73,7 @@ def test_a_later_format_is_refused(trained):
     shim = shim_of(
         parts_of(trained.get_pipe("stackprop_parser").model).heads["parser"]
     ).copy()
-    message = srsly.msgpack_loads(shim.to_bytes()) | {"format": 99}
+    message = {"format": 99}
     with pytest.raises(ValueError, match="format version 99"):
         shim.from_bytes(srsly.msgpack_dumps(message))
 
@@ -174,3 +176,15 @@ def test_the_same_parses_with_the_instruction_set_capped_at_avx2(
 def test_other_pipelines_do_not_pay_for_numba():
     code = "import spacy, sys; spacy.blank('en'); sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize("name", ["stackprop_parser/model", "tokenizer"])
+@pytest.mark.parametrize("share", [0, 0.3, 0.9])
+def test_a_block_of_zeros_in_a_saved_model_is_noticed(saved, name, share, tmp_path):
+    for number, model in enumerate([saved, BUNDLED / "en"]):
+        path = shutil.copytree(model, tmp_path / str(number)) / name
+        start = int(len(data := bytearray(path.read_bytes())) * share)
+        data[start : start + 512] = bytes(512)
+        path.write_bytes(data)
+        with pytest.raises(ValueError, match="damaged"):
+            spacy.load(tmp_path / str(number))

@@ -2,13 +2,14 @@
 
 import json
 import re
+import zipfile
 
 import numpy as np
 import pytest
 import spacy
 import srsly
 import torch
-from helpers import SAMPLE, TRAIN, sample_texts
+from helpers import ROOT, SAMPLE, TRAIN, sample_texts
 
 transformers = pytest.importorskip("transformers")
 pytest.importorskip("spacy_transformers")
@@ -83,3 +84,12 @@ def test_groups_hold_each_sentence_once_and_little_padding():
     groups = list(_groups(lengths, 20))
     assert sorted(np.concatenate(groups)) == list(range(400))
     assert sum(len(g) * lengths[g].max() for g in groups) < 1.1 * lengths.sum()
+
+
+def test_its_wheel_requires_the_extra(cli, tmp_path):
+    cli("package", ROOT / "tests/formats/2/transformer", tmp_path)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        metadata = next(
+            wheel.read(n) for n in wheel.namelist() if n.endswith("METADATA")
+        )
+    assert b"Requires-Dist: spacy-stackprop[transformers]>=" in metadata

@@ -1,18 +1,38 @@
 """spaCy's own commands and tools, on our components."""
 
+import pickle
+import re
+import shlex
+import shutil
 from importlib.metadata import distribution
 
 import pytest
 import spacy
 import srsly
-from helpers import DEV, ENCODER, LISTENER, SMALL, TRAIN, analysis, paragraphs, setting
+from helpers import (
+    DEV,
+    ENCODER,
+    LISTENER,
+    ROOT,
+    SAMPLE,
+    SMALL,
+    TRAIN,
+    analysis,
+    paragraphs,
+    run,
+    sample_texts,
+    setting,
+)
 from spacy import displacy
 from spacy.cli import app
+from spacy.lang.en.syntax_iterators import noun_chunks as english_chunks
 from spacy.matcher import DependencyMatcher
-from spacy.tokens import Doc, DocBin
+from spacy.tokens import Doc, DocBin, Span
 from spacy.util import load_config, registry
 from typer.testing import CliRunner
+from weasel.util import load_project_config
 
+import spacy_stackprop
 from spacy_stackprop.pipeline.noun_chunks import is_universal, noun_chunks
 from spacy_stackprop.training.config import CONFIGS
 from spacy_stackprop.treebank.examples import read_examples
@@ -136,26 +156,76 @@ def test_a_frozen_annotating_tagger_feeds_a_new_parser(tmp_path):
     assert (before == after).all() and second.meta["performance"]["dep_uas"] > 0.2
 
 
-def test_replacing_the_parser_of_a_stock_pipeline(saved, trained):
-    stock = setting("STACKPROP_SPACY_MODEL")
-    nlp = spacy.load(stock)
-    # The recipe in docs/components.md.
-    nlp.remove_pipe("parser")
-    nlp.add_pipe("stackprop_parser", source=spacy.load(saved, vocab=nlp.vocab))
+def recipes(stock):
+    page = (ROOT / "docs/components.md").read_text(encoding="utf-8")
+    for code in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+        if "en_core_web_sm" in code:
+            exec(code.replace('"en_core_web_sm"', repr(str(stock))), names := {})
+            yield names["nlp"]
 
-    original = spacy.load(stock, exclude=["parser"])
-    texts = ["Apple bought two firms in London last year.", *paragraphs(5)]
-    for text, doc in zip(texts, nlp.pipe(texts, n_process=2), strict=True):
-        old, ours = original(text), trained(text)
-        assert [(e.text, e.label_) for e in doc.ents] == [
-            (e.text, e.label_) for e in old.ents
+
+def crosses(doc):
+    return any(token.is_sent_start and token.ent_iob_ == "I" for token in doc)
+
+
+def test_the_recipes_for_a_stock_pipeline():
+    stock = setting("STACKPROP_SPACY_MODEL")
+    original, (beside, instead) = spacy.load(stock), recipes(stock)
+    texts = ["Apple has been trying to buy firms in London.", *paragraphs(20)]
+
+    def kept(doc):
+        return [
+            (t.lemma_, t.tag_, t.pos_, str(t.morph), t.ent_iob_, t.ent_type_)
+            for t in doc
         ]
-        assert [(t.lemma_, t.tag_) for t in doc] == [(t.lemma_, t.tag_) for t in old]
-        assert [(t.head.i, t.dep_) for t in doc] == [(t.head.i, t.dep_) for t in ours]
-        assert [c.text for c in doc.noun_chunks] == [
-            doc[a:b].text for a, b, _ in noun_chunks(doc)
+
+    for nlp in beside, instead:
+        for text, doc in zip(texts, nlp.pipe(texts, n_process=2), strict=True):
+            assert nlp is instead or kept(doc) == kept(original(text))
+            assert is_universal(token.dep_ for token in doc) and not crosses(doc)
+            assert [c.text for c in doc.noun_chunks] == [
+                doc[a:b].text for a, b, _ in noun_chunks(doc)
+            ]
+        assert [entity.text for entity in nlp(texts[0]).ents] == ["Apple", "London"]
+
+
+def test_no_sentence_starts_inside_an_entity(trained):
+    doc = trained.make_doc("We left. They came.")
+    assert len(list(trained(doc.copy()).sents)) == 2
+    doc.ents = [Span(doc, 1, 4, "TITLE")]
+    assert not crosses(trained(doc))
+
+
+def test_noun_chunks_in_a_blank_vocabulary():
+    nlp = spacy_stackprop.load("en")
+    docs = list(nlp.pipe([*paragraphs(20), "In the house", "My dog's bone"]))
+    back = (
+        DocBin()
+        .from_bytes(DocBin(docs=docs).to_bytes())
+        .get_docs(spacy.blank("en").vocab)
+    )
+    for doc, copy in zip(docs, back, strict=True):
+        assert [c.text for c in copy.noun_chunks] == [c.text for c in doc.noun_chunks]
+
+
+def test_spacys_own_noun_chunks_are_as_they_were():
+    nlp = spacy.load(setting("STACKPROP_SPACY_MODEL"))
+    for doc in nlp.pipe([*sample_texts(TRAIN), "John's dog", "Cats and dogs"]):
+        assert [(c.start, c.end) for c in doc.noun_chunks] == [
+            c[:2] for c in english_chunks(doc)
         ]
-    assert [entity.text for entity in nlp(texts[0]).ents][:1] == ["Apple"]
+    assert b"stackprop" not in pickle.dumps(spacy.blank("en").vocab)
+
+
+@pytest.mark.parametrize("posix", [True, False], ids=["Linux", "Windows"])
+def test_the_projects_steps_as_weasel_splits_them(posix, tmp_path):
+    shutil.copy(ROOT / "project.yml", tmp_path)
+    shutil.copytree(SAMPLE, tmp_path / "my treebank")
+    project = load_project_config(tmp_path, overrides={"vars.treebank": "my treebank"})
+    for step in project["commands"][:3]:
+        _, _, module, *arguments = shlex.split(step["script"][0], posix=posix)
+        run(module, *arguments, cwd=tmp_path, check=True)
+    assert (tmp_path / "corpus/config.cfg").exists()
 
 
 def tree(vocab, text):

@@ -2,6 +2,7 @@
 
 import pickle
 import random
+import re
 import sys
 import unicodedata
 
@@ -125,3 +126,23 @@ def test_words_on_real_treebanks(name, least):
     nlp.initialize(lambda: examples)
     dev = next(folder.rglob(f"{name}-ud-dev.conllu"))
     assert raw_text.assess(raw_text.predict(nlp, dev))["Words"] > least
+
+
+def test_a_tokenizer_that_was_assigned_is_saved_and_loaded(saved, tmp_path):
+    ours, stock, text = (
+        spacy.load(saved),
+        spacy.blank("en"),
+        "We can't, Dr. Li (e.g. x).",
+    )
+    ours.tokenizer, stock.tokenizer = stock.tokenizer, ours.tokenizer
+    for nlp in ours, stock:
+        for _ in range(2):
+            expected = cut(nlp, text)
+            nlp.to_disk(tmp_path)
+            nlp = spacy.load(tmp_path)
+            assert cut(nlp, text) == expected
+
+
+def test_spacys_tokenizer_does_not_load_ours_as_an_empty_one(trained):
+    with pytest.raises(re.error, match=r"set nlp.tokenizer.@tokenizers to stackprop"):
+        spacy.blank("en").tokenizer.from_bytes(trained.tokenizer.to_bytes())

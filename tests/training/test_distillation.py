@@ -66,6 +66,12 @@ def test_it_goes_on_after_a_stop_in_either_stage(
     assert len({model.read_bytes() for model in models}) == 1
 
 
+def test_the_text_is_not_the_runs_own_folder(cli, saved, text):
+    assert "is the input" in cli(
+        "distill", saved, text.parent, SAMPLE, text.parent, fails=True
+    )
+
+
 def test_no_text_is_an_error(cli, saved, tmp_path):
     (tmp_path / "a.txt").write_text(" \n")
     error = cli(

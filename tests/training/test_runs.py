@@ -5,27 +5,19 @@ from itertools import batched
 import pytest
 import spacy
 import srsly
-from helpers import BRIEFLY, SAMPLE, SMALL, TEST, run
+from helpers import BRIEFLY, SAMPLE, SMALL, TEST, run, stop_at_checkpoint
 from spacy.tokenizer import Tokenizer
 from thinc.compat import has_gpu
 
 import spacy_stackprop
-from spacy_stackprop.training import checkpoint
 from spacy_stackprop.training.config import load_config
 
 
 def test_a_resumed_run_ends_with_the_same_weights(cli, tmp_path, monkeypatch):
     whole, stopped = tmp_path / "whole", tmp_path / "stopped"
     cli("train", SAMPLE, whole, *BRIEFLY)
-    save = checkpoint.save
-
-    def save_once(*arguments):
-        if arguments[-1].step > 4:
-            raise KeyboardInterrupt
-        save(*arguments)
-
     with monkeypatch.context() as patch:
-        patch.setattr(checkpoint, "save", save_once)
+        stop_at_checkpoint(patch, 8)
         cli("train", SAMPLE, stopped, *BRIEFLY, fails=True)
     assert "--resume" in cli("train", SAMPLE, stopped, *BRIEFLY, fails=True)
     other = cli(

@@ -1,6 +1,7 @@
 """Fetching and converting treebanks."""
 
 import io
+import re
 import shutil
 import tarfile
 import threading
@@ -59,6 +60,7 @@ def convert(cli, tmp_path):
     def convert_files(files, fails=False):
         (tmp_path / "in").mkdir()
         for name, source in files.items():
+            (tmp_path / "in" / name).parent.mkdir(exist_ok=True)
             shutil.copy(source, tmp_path / "in" / name)
         output = cli("convert", tmp_path / "in", tmp_path / "out", fails=fails)
         return output if fails else srsly.read_json(tmp_path / "out" / "corpus.json")
@@ -70,7 +72,7 @@ def test_train_in_several_files_and_an_unknown_language(convert):
     names = {"qqq_x-ud-train-a.conllu": TRAIN, "qqq_x-ud-train-b.conllu": TEST}
     corpus = convert(names | {"qqq_x-ud-dev.conllu": DEV})
     assert corpus["words"] == {"train": 2471 + 306, "dev": 303, "test": 0}
-    assert corpus["lang"] == "xx" and corpus["license"] == "Unknown"
+    assert corpus["lang"] == "qqq" and corpus["license"] == "Unknown"
 
 
 def test_without_dev_some_of_train_is_held_out(convert, tmp_path):
@@ -139,3 +141,37 @@ def test_later_roots_are_joined_on_request(cli, tmp_path):
     cli("convert", path, tmp_path / "out", "--join-roots")
     sentence = next(read_file(tmp_path / "out/train.conllu"))
     assert [row[6:8] for row in sentence.rows] == [("0", "root"), ("1", "dep")]
+
+
+def test_folders_that_are_named_for_a_split(convert):
+    files = {"train/a.conllu": TRAIN, "train/b.conllu": TEST, "dev.conllu": DEV}
+    corpus = convert(files | {"not-to-release/train.conllu": TRAIN})
+    assert corpus["words"] == {"train": 2471 + 306, "dev": 303, "test": 0}
+
+
+@pytest.mark.parametrize(
+    "name, source, message",
+    [
+        ("more/train.conllu", DEV, "is a part of the treebank"),
+        ("test.parsed.conllu", DEV, "says 'parsed'"),
+        ("test (1).conllu", TEST, "sentences of another test file"),
+    ],
+)
+def test_files_that_may_not_belong_are_not_guessed_at(convert, name, source, message):
+    files = {"train.conllu": TRAIN, "test.conllu": TEST, name: source}
+    assert message in convert(files, fails=True)
+
+
+def test_our_own_output_is_no_part_of_a_treebank(cli, tmp_path):
+    treebank = shutil.copytree(SAMPLE, tmp_path / "treebank")
+    cli("convert", treebank, treebank / "corpus")
+    cli("parse", TEST, "-o", f"{treebank}/parsed/")
+    assert "2,471 train" in cli("convert", treebank, tmp_path / "again")
+
+
+def test_a_treebank_without_its_text(cli, tmp_path):
+    text = re.sub(r"(?m)^(\d+)\t[^\t]+", r"\1\t_", TRAIN.read_text(encoding="utf-8"))
+    (path := tmp_path / "a.conllu").write_text(text, encoding="utf-8")
+    for command in ("convert", path, tmp_path / "out"), ("evaluate", "en", path):
+        assert "_ in place of its words" in cli(*command, fails=True)
+    assert not (tmp_path / "out").exists()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from spacy.tokens import Doc
 
-from ...data.analysis import ROOT, Annotation
+from ...data.analysis import ROOT, Analysis, Annotation
 from ...data.arrays import MISSING, Bools, Ints
 from ...data.batch import Batch
 from .batch import to_batch, token_at
@@ -14,10 +14,33 @@ from .multiwords import read_whole_tokens
 
 
 def read_annotation(docs: Sequence[Doc]) -> Annotation:
-    batch = to_batch(docs)
-    token_heads, words = _token_heads(docs, batch), batch.word_tokens
-    rooted = _reach_root(docs, batch, token_heads)
-    annotation = Annotation(batch, *_sentence_starts(batch, token_heads, rooted))
+    """To learn from or to score, so a cycle is an error."""
+    batch = to_batch(docs, is_annotated=True)
+    heads = _token_heads(docs, batch)
+    known = _known_starts(batch, heads, _reach_root(docs, batch, heads))
+    annotation = Annotation(batch, _sentence_starts(batch, heads), known)
+    return _read_words(docs, annotation, heads)
+
+
+def read_parse(docs: Sequence[Doc]) -> Analysis:
+    """To write out, whether or not the heads make trees."""
+    batch = to_batch(docs, is_annotated=True)
+    heads = _token_heads(docs, batch)
+    starts = _sentence_starts(batch, heads)
+    # A word that hangs from whitespace takes the head of that.
+    for word in np.flatnonzero(batch.is_word & ~batch.is_word[heads]).tolist():
+        seen, head = {word, MISSING}, heads[word]
+        while head not in seen and not batch.is_word[head]:
+            seen.add(head)
+            head = heads[head]
+        heads[word] = head
+    return _read_words(docs, Analysis(batch, starts), heads)
+
+
+def _read_words[Found: Analysis](
+    docs: Sequence[Doc], annotation: Found, token_heads: Ints
+) -> Found:
+    batch, words = annotation.batch, annotation.batch.word_tokens
     annotation.columns = {
         n: keys[words] for n, keys in batch.given.items() if n != "head"
     }
@@ -60,25 +83,29 @@ def _reach_root(docs: Sequence[Doc], batch: Batch, heads: Ints) -> Bools:
     return heads[tops] != MISSING
 
 
-def _sentence_starts(batch: Batch, heads: Ints, rooted: Bools) -> tuple[Bools, Bools]:
-    """The tokens that start a sentence, and those of which we can be sure.
+def _sentence_starts(batch: Batch, heads: Ints) -> Bools:
+    """spaCy puts a start at the left edge of each subtree that has a root.
 
-    spaCy puts a start at the left edge of each subtree that has a root. Next to a
-    missing head, that may not be where the sentence starts.
+    Next to a missing head, that may not be where the sentence starts.
     """
-    preset, doc_starts = batch.starts, batch.text_starts()
-    starts = (preset == 1) | doc_starts
-    is_root = heads == np.arange(len(heads))
-    parsed = _in_doc_with(batch, is_root)
+    text_starts, is_root = batch.text_starts(), heads == np.arange(len(heads))
+    starts = (batch.starts == 1) | text_starts
     segments = starts.cumsum()
     has_root = np.bincount(segments, is_root)[segments] > 0
     roots_before = is_root.cumsum() - is_root
-    follows_root = roots_before > np.maximum.accumulate(roots_before * doc_starts)
-    starts &= doc_starts | ~parsed | (has_root & follows_root)
-    certain = (preset != 0) & (~parsed | (rooted & np.roll(rooted, 1)))
+    follows_root = roots_before > np.maximum.accumulate(roots_before * text_starts)
+    is_parsed = _in_doc_with(batch, is_root)
+    return starts & (text_starts | ~is_parsed | (has_root & follows_root))
+
+
+def _known_starts(batch: Batch, heads: Ints, rooted: Bools) -> Bools:
+    """The tokens of which we can be sure whether they start a sentence."""
+    is_parsed = _in_doc_with(batch, heads == np.arange(len(heads)))
+    known = (batch.starts != 0) & (~is_parsed | (rooted & np.roll(rooted, 1)))
     # Every Doc has its first token marked, annotated or not.
-    certain[doc_starts] = (parsed | _in_doc_with(batch, preset == -1))[doc_starts]
-    return starts, certain
+    firsts = batch.text_starts()
+    known[firsts] = (is_parsed | _in_doc_with(batch, batch.starts == -1))[firsts]
+    return known
 
 
 def _in_doc_with(batch: Batch, flags: Bools) -> Bools:

@@ -17,7 +17,14 @@ COLUMNS = {
     name: attrs.IDS[name.upper()]
     for name in ("pos", "tag", "morph", "lemma", "dep", "head")
 }
-_ATTRS: list[Any] = [attrs.ORTH, attrs.IS_SPACE, attrs.SPACY, attrs.SENT_START]
+_ATTRS: list[Any] = [
+    attrs.ORTH,
+    attrs.IS_SPACE,
+    attrs.SPACY,
+    attrs.SENT_START,
+    attrs.ENT_IOB,
+]
+_INSIDE_ENTITY = 1
 _ATTRS += COLUMNS.values()
 
 
@@ -56,8 +63,12 @@ class VocabStrings:
         return rows
 
 
-def to_batch(docs: Sequence[Doc]) -> Batch:
-    """With the multiword tokens that they are marked with."""
+def to_batch(docs: Sequence[Doc], *, is_annotated: bool = False) -> Batch:
+    """With the multiword tokens that they are marked with.
+
+    If the Docs are read for their annotation, a Token is several words only if it has
+    the annotation of each. One that was merged from its subtokens does not.
+    """
     lengths = list(map(len, docs))
     table = np.empty((len(_ATTRS), sum(lengths)), np.uint64)
     marked: list[Multiword] = []
@@ -69,7 +80,7 @@ def to_batch(docs: Sequence[Doc]) -> Batch:
             if found or doc.user_data.get(OWN_WORDS):
                 settled.append(number)
         start += len(doc)
-    keys, is_space, space_after, starts, *given = table
+    keys, is_space, space_after, starts, entities, *given = table
     batch = Batch(
         strings=VocabStrings(vocabs_of(docs)),
         text_lengths=np.array(lengths, np.int64),
@@ -79,7 +90,10 @@ def to_batch(docs: Sequence[Doc]) -> Batch:
         starts=starts.view(np.int64),
         given=dict(zip(COLUMNS, given, strict=True)),
         settled=settled,
+        in_entity=entities == _INSIDE_ENTITY,
     )
+    if is_annotated:
+        marked = [m for m in marked if not m.is_whole or m.shown is not None]
     return batch.with_multiwords(marked)
 
 

@@ -1,4 +1,4 @@
-"""What Docs carry in `user_data`: multiword tokens and confidence.
+"""What Docs carry in `user_data`: multiword tokens, confidence and CoNLL-U's lines.
 
 Most are the values of Token extensions, which docs/components.md describes.
 """
@@ -11,6 +11,9 @@ from ...data.batch import Multiword
 
 MULTIWORD, WORDS, HEAD_WORD = "mwt", "mwt_words", "mwt_head"
 CONFIDENCE = "head_confidence"
+# What a file of CoNLL-U said of a token: {"comments": lines, "rows": their fields}.
+AS_READ = "conllu"
+EXTENSIONS = MULTIWORD, WORDS, HEAD_WORD, CONFIDENCE, AS_READ
 # On a Doc whose words are settled, so that no multiword tokens are looked for.
 OWN_WORDS = "stackprop.own_words"
 
@@ -20,7 +23,7 @@ type Word = dict[str, Any]
 
 
 def register_extensions() -> None:
-    for name in MULTIWORD, WORDS, HEAD_WORD, CONFIDENCE:
+    for name in EXTENSIONS:
         if not Token.has_extension(name):
             Token.set_extension(name, default=None)
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from spacy.tokens import Doc, Token
 
-from ...data.analysis import Analysis, Annotation
+from ...data.analysis import Analysis
 from ...data.arrays import MISSING, Bools
 from ...data.batch import Batch
 from .batch import token_at
@@ -46,7 +46,7 @@ def store_multiwords(docs: Sequence[Doc], analysis: Analysis) -> Bools | slice:
     return shown
 
 
-def read_whole_tokens(docs: Sequence[Doc], annotation: Annotation) -> None:
+def read_whole_tokens(docs: Sequence[Doc], annotation: Analysis) -> None:
     """Correct the words of such Tokens, which all have their Token's annotation."""
     batch, heads = annotation.batch, annotation.heads
     for first, whole in batch.whole_tokens().items():
@@ -119,7 +119,9 @@ def _find_head(batch: Batch, token: Token, number: int, address: Any) -> int:
     """The reverse of `_address`. `number` is the Token's in the batch."""
     if not address:
         return MISSING
-    character = max(token.idx + address[0], 0)
+    character, last = token.idx + address[0], token.doc[-1]
+    if not 0 <= character < last.idx + len(last):  # in a Doc made from a Span
+        return MISSING
     place = bisect_right(token.doc, character, key=attrgetter("idx")) - 1
     return _word_in(batch, number - token.i + place, address[1])
 
