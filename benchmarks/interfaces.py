@@ -18,15 +18,19 @@ _FIRST_PARSE = 'import spacy, sys; spacy.load(sys.argv[1])("I don\'t like it.")'
 
 
 def starts(model: str, stock: str, scratch: Path) -> Iterator[list[object]]:
-    def seconds(name: str, **environment: str) -> float:
-        return run_python("-c", _FIRST_PARSE, name, **environment).seconds
-
     for title, name in ("spaCy's model", stock), ("ours", model):
-        yield [title, statistics.median(seconds(name) for _ in range(3))]
-    yield [
-        "ours, with nothing compiled yet",
-        seconds(model, NUMBA_CACHE_DIR=str(scratch)),
-    ]
+        yield [
+            title,
+            *_medians([run_python("-c", _FIRST_PARSE, name) for _ in range(5)]),
+        ]
+    folders = (str(scratch / f"compiled-{number}") for number in range(3))
+    costs = [run_python("-c", _FIRST_PARSE, model, NUMBA_CACHE_DIR=f) for f in folders]
+    yield ["ours, with nothing compiled yet", *_medians(costs)]
+
+
+def _medians(costs: list[Cost]) -> list[object]:
+    peak = statistics.median(cost.peak_gigabytes for cost in costs)
+    return [statistics.median(cost.seconds for cost in costs), round(1000 * peak)]
 
 
 def commands(model: str, lines: list[str], scratch: Path) -> Iterator[list[object]]:
@@ -94,7 +98,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         rows = starts(model, arguments.spacy, Path(scratch))
         print(
-            markdown(["From the shell to a first parse", "Seconds"], rows), end="\n\n"
+            markdown(["From the shell to a first parse", "Seconds", "Peak MB"], rows),
+            end="\n\n",
         )
         table = [*commands(model, lines, Path(scratch)), *calls(model, lines[::10])]
     print(markdown(["Interface", "Words", "Seconds", "Words/s", "Peak MB"], table))

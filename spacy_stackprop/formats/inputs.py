@@ -4,7 +4,7 @@ import json
 import logging
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,6 +21,7 @@ _ADVICE = {
     Kind.json: "Write it as JSON Lines, with one object a line",
     Kind.table: "Write its texts as JSON Lines, or as plain files",
 }
+_MAX_KEYLESS = 1000  # records to look past for the first with a text
 _MAX_COMMENTS = 1000  # lines to look past for the first line of data
 _LOOK_AHEAD = 200  # characters from there, which tell the kind of a file
 
@@ -116,20 +117,36 @@ def _line_records(lines: Iterable[str], source: str, split: bool) -> Iterator[Re
 def _json_records(
     lines: Iterable[str], source: str, key: str, on_note: OnNote
 ) -> Iterator[Record]:
-    for number, line in numbered(lines, source):
-        if not line.strip():
-            continue
-        try:
-            item = json.loads(line)
-            text = item.get(key, False) if isinstance(item, dict) else False
-            text = "" if text is None else text
-            if not isinstance(text, str):
-                raise ValueError(f"it has no string under '{key}'. See --text-key")
-            text.encode()  # an escape may be half of a character
-        except (ValueError, RecursionError) as error:
-            cause = f"this is not a JSON object with text: {error}"
-            raise line_error(source, number, cause) from None
-        if not text.strip():
+    """Some records may lack the key, but not all of the first ones."""
+    items = (
+        (n, _json_item(line, source, n, key))
+        for n, line in numbered(lines, source)
+        if line.strip()
+    )
+    first = []
+    for number, item in islice(items, _MAX_KEYLESS):
+        first.append((number, item))
+        if key in item:
+            break
+    if first and key not in first[-1][1]:
+        cause = f"there is no '{key}', only: {', '.join(first[0][1])}. See --text-key"
+        raise line_error(source, first[0][0], cause)
+    for number, item in chain(first, items):
+        if not (text := item.get(key) or "").strip():
             name = f", with the id {item['id']!r}," if "id" in item else ""
             on_note(f"{source}, line {number}: the record{name} has no text to parse.")
         yield Record(_composed(text), (new_document(item.get("id")),))
+
+
+def _json_item(line: str, source: str, number: int, key: str) -> dict[str, Any]:
+    try:
+        item = json.loads(line)
+        if not isinstance(item, dict) or not isinstance(item.get(key), str | None):
+            raise ValueError(f"it has no string under '{key}'. See --text-key")
+        # An escape may also be half of a character.
+        if b"\0" in (item.get(key) or "").encode():
+            raise ValueError("its text has a NUL in it")
+    except (ValueError, RecursionError) as error:
+        cause = f"this is not a JSON object with text: {error}"
+        raise line_error(source, number, cause) from None
+    return item

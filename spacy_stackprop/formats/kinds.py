@@ -44,6 +44,8 @@ _SUFFIXES = {
     for suffix in suffixes.split()
 }
 _STRING = r'"(?:[^"\\\n]|\\.)*"'
+# A comment or a Markdown fence, for which the reader of JSON Lines has a message.
+_AROUND_JSON = re.compile(r"\s*((#|//|```).*)?")
 _HTML_TAGS = "html|head|body|meta|title|div|p|h1|table|article|section"
 _STARTS = {
     Kind.json: rf"[\[\s]*\{{\s*{_STRING}\s*:|\[[\[\s]*{_STRING}\s*(,\s*\"|\]\s*(,|\Z))",
@@ -67,8 +69,9 @@ def kind_of_text(start: str) -> Kind | None:
             return Kind.conllu
         if not line.startswith("#"):
             break
+    data = next((line for line in lines if not _AROUND_JSON.fullmatch(line)), "")
     with suppress(ValueError, RecursionError):
-        if start.startswith("{") and json.loads(lines[0]):
+        if data.lstrip().startswith("{") and json.loads(data):
             return Kind.jsonl
     return next((kind for kind, form in _STARTS.items() if re.match(form, start)), None)
 

@@ -22,6 +22,7 @@ UTF8 = "UTF-8"
 MAX_LINE = 5_000_000
 ZLIB_START = b"x\x9c"
 _HEAD = 4096
+_WORDS = re.compile(rb"[\w :]+")
 # What bytes that are not text turn into.
 _NOT_TEXT = re.compile("[\ud800-\udfff]")
 
@@ -49,8 +50,9 @@ def read_lines(
         text = io.TextIOWrapper(data, _codec(encoding), "surrogateescape")
         try:
             for line in iter(partial(text.readline, MAX_LINE + 1), ""):
-                # UTF-16 has NULs when it is read as UTF-8.
-                if "\0" in line or (not line.isascii() and _NOT_TEXT.search(line)):
+                if "\0" in line:  # as UTF-16 has when it is read as UTF-8
+                    raise _not_text(path, number, encoding, start, "with a NUL in it, ")
+                if not line.isascii() and _NOT_TEXT.search(line):
                     raise _not_text(path, number, encoding, start)
                 number += line.endswith("\n")
                 untold += len(line)
@@ -88,12 +90,14 @@ def _opened(path: Path | None) -> Iterator[tuple[Any, Any]]:
             ) from None
 
 
-def _not_text(path: Path | None, line: int, encoding: str, start: bytes) -> ValueError:
+def _not_text(
+    path: Path | None, line: int, encoding: str, start: bytes, sign: str = ""
+) -> ValueError:
     if kind := binary_kind(start):
         return ValueError(
             f"{name_of(path)} is not text, but {kind}. Save its text as a plain file."
         )
-    cause = f"this is not {encoding} text. Name its encoding with --encoding"
+    cause = f"{sign}this is not {encoding} text. Name its encoding with --encoding"
     return line_error(name_of(path), line, cause)
 
 
@@ -103,15 +107,12 @@ def binary_kind(start: bytes) -> str | None:
         return "zlib data, such as a .spacy file"
     with suppress(puremagic.PureError, ValueError):
         for found in puremagic.magic_string(start):
-            # Text may begin with a few of the same letters.
-            is_sure = len(found.byte_match) > 2 and (
-                b"\0" in start or not found.byte_match.isalpha()
+            mark = found.byte_match
+            # Text may begin with the same letters.
+            is_sure = len(mark) > 2 and (
+                start.count(0) > 8 or not _WORDS.fullmatch(mark)
             )
-            if (
-                is_sure
-                and not found.mime_type.startswith("text/")
-                and "text" not in found.name.lower()
-            ):
+            if is_sure and "text" not in f"{found.mime_type} {found.name}".lower():
                 return f"of the type '{found.name}'"
     return None
 

@@ -46,6 +46,8 @@ def test_json_lines_on_standard_input(parse, saved):
         (b"\xff\xd8\xff\xe0\0\x10JFIF\0", "JPEG"),
         (DocBin().to_bytes(), ".spacy"),
         ("# global.columns = ID FORM UPOS\n1\tGo\tVERB\n", "CoNLL-U Plus"),
+        (f"```json\n{JSONL}```", "JSON"),
+        ('{"text": "Go\\u0000"}', "NUL"),
         ("# sent_id = 1\n1 Go go VERB _ _ 0 root _ _\n", "tab-separated"),
     ],
     ids=lambda value: value if len(value) < 9 else "",
@@ -85,20 +87,22 @@ def test_prose_that_looks_a_little_like_something_else(parse, text):
 
 
 def test_text_in_another_encoding_is_not_taken_for_a_picture(parse):
+    assert "NUL" in parse("From here\0", fails=True)
     for text in "BMW café", "GIF or café", "MZ café":
         assert "--encoding" in parse(text.encode("cp1252"), fails=True)
 
 
 def test_each_record_without_text_is_accounted_for(cli, parse, tmp_path):
-    items = [{"id": 7, "text": " "}, *RECORDS, {"text": None}]
+    items = [{"id": 7, "text": " "}, *RECORDS, {"text": None}, {"other": 1}]
     text = "\n".join(map(json.dumps, items))
     for options in [], ["-o", f"{tmp_path}/out/", "--n-process", 2]:
         parse(text, *options, name="a.jsonl")
         assert "line 1: the record, with the id 7, has no text" in cli.errors
-        assert "line 4: the record has no text" in cli.errors
+        assert all(f"line {n}: the record has no text" in cli.errors for n in (4, 5))
     assert len(sentences((tmp_path / "out/a.conllu").read_text())) == 2
     parse(text, "-o", tmp_path / "a.spacy", name="a.jsonl")
-    assert len(DocBin().from_disk(tmp_path / "a.spacy")) == 4
+    assert len(DocBin().from_disk(tmp_path / "a.spacy")) == 5
+    assert "only: id, text" in parse(JSONL, "--text-key", "body", fails=True)
 
 
 def test_joined_files_use_no_sentence_id_twice(cli, tmp_path):
