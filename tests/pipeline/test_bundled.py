@@ -1,6 +1,7 @@
 """The English model that comes with the package, and the docs' examples on it."""
 
 import re
+import shutil
 
 import pytest
 from helpers import ROOT, run, sentences, setting
@@ -69,3 +70,12 @@ def test_the_python_examples_run(page, tmp_path, monkeypatch, capsys):
         if "en_core_web_sm" not in code:
             exec(code, {})
     assert capsys.readouterr().out
+
+
+def test_the_training_examples_run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "assets", "assets")
+    text = (ROOT / "docs/training.md").read_text(encoding="utf-8")
+    for code in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
+        exec(code, {})
+    assert "dep_las" in capsys.readouterr().out
