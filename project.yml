@@ -45,7 +45,7 @@ commands:
   - name: configure
     help: "Write the config, with the settings, to corpus/config.cfg"
     script:
-      - 'python -m spacy_stackprop.cli.project config "${vars.config}" -o corpus/config.cfg ${vars.settings}'
+      - 'python -m spacy_stackprop.cli.project config "${vars.config}" -o corpus/config.cfg --spare-edits ${vars.settings}'
 
   - name: train
     help: "Train, or go on from a stopped run with the same settings"

@@ -17,8 +17,8 @@ _log = logging.getLogger(__name__)
 def find_files(inputs: Iterable[Path], *skip: Path) -> dict[Path, Path]:
     """Each file once, and its name within its folder.
 
-    A folder's hidden files are left out, and so are the folders to `skip`, the files
-    that our commands wrote below it, and the file that this one is writing.
+    A folder's hidden files are left out, and so are the folders to `skip`, the file
+    that this command is writing, and earlier output unless there is nothing else.
     """
     found: dict[Path, tuple[Path, Path]] = {}
     visited = {path.resolve() for path in skip}
@@ -30,9 +30,7 @@ def find_files(inputs: Iterable[Path], *skip: Path) -> dict[Path, Path]:
         if not is_folder:
             found.setdefault(path.resolve(), (path, Path(path.name)))
         elif path.resolve() not in visited:
-            if not (files := list(_walk(path, path.resolve(), visited, set()))):
-                raise ValueError(f"{path} holds no files.")
-            for file in files:
+            for file in _inputs_in(path, visited):
                 found.setdefault(file.resolve(), (file, file.relative_to(path)))
     return dict(found.values())
 
@@ -43,10 +41,24 @@ def refuse_as_output(inputs: Iterable[Path], *folders: Path) -> None:
             raise ValueError(f"{path} is the input. Name another for the output.")
 
 
+def _inputs_in(folder: Path, visited: set[Path]) -> list[Path]:
+    ours: set[Path] = set()
+    if not (files := list(_walk(folder, folder.resolve(), visited, ours))):
+        raise ValueError(f"{folder} holds no files.")
+    others = [file for file in files if file not in ours]
+    if 0 < len(others) < len(files):
+        first = next(file for file in files if file in ours)
+        count = len(files) - len(others)
+        _log.warning("Earlier output is left out: %s, of %d files.", first, count)
+    return others or files
+
+
 def _walk(
     folder: Path, top: Path, visited: set[Path], ours: set[Path]
 ) -> Iterator[Path]:
+    """It adds to `ours` the files that our commands wrote."""
     visited.add(folder.resolve())
+    ours.update(written_files(folder))
     try:
         paths = sorted(path for path in folder.iterdir() if path.name[0] != ".")
     except OSError:
@@ -58,10 +70,10 @@ def _walk(
         is_near = path.is_symlink() and (
             _is_visible(real, top) or top.is_relative_to(real)
         )
-        if is_near or real in visited or path in ours or is_own_output(path):
+        if is_near or real in visited or is_own_output(path):
             continue
         if path.is_dir():
-            yield from _walk(path, top, visited, ours | set(written_files(path)))
+            yield from _walk(path, top, visited, ours)
         elif path.is_file() or not path.exists():
             yield path
         else:

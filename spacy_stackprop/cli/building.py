@@ -7,10 +7,9 @@ import typer
 from typer import Argument, Option
 
 from ..extras import require_torch
-from ..formats.kinds import Kind, check_output
 from ..formats.lines import UTF8
 from ..formats.names import InputFormat
-from ..storage.files import writing
+from ..training.config import write_config
 from ..treebank.download import DOWNLOADS, RELEASE
 from ..treebank.download import fetch as fetch_treebank
 from ..treebank.folder import Treebank
@@ -82,12 +81,12 @@ def config(
     context: typer.Context,
     name: Annotated[str, Argument(help=CONFIG_HELP)] = "default",
     output: Output = None,
+    spare_edits: Annotated[
+        bool, Option("--spare-edits", help="Refuse to replace a file that was edited.")
+    ] = False,
 ) -> None:
     """Write a config, to edit or for `spacy train`. It takes --section.key value."""
-    text = load_config(name, read_settings(context, name)).to_str(interpolate=False)
-    check_output(output, Kind.config)
-    with writing(output) as file:
-        file.write(f"{text}\n".encode())
+    write_config(load_config(name, read_settings(context, name)), output, spare_edits)
 
 
 @app.command(context_settings=WITH_SETTINGS)
@@ -181,7 +180,7 @@ def shrink(
 
 @app.command()
 def package(
-    model: Annotated[Path, Argument(help="A trained pipeline's folder.")],
+    model: Annotated[str, Argument(help="A trained pipeline's folder, or its run's.")],
     out: Annotated[Path, Argument(help="The folder for the wheel.")],
     scores: Annotated[
         Path | None, Option(help="Test scores from `evaluate -o`, in place of dev's.")

@@ -27,13 +27,13 @@ def evaluate_model(
     output: Path | None = None,
     report: Path | None = None,
 ) -> dict[str, Any]:
-    """Percentages, counts, and the digest of the model that they are for."""
+    """Percentages and counts, with the model, the file and the options."""
     if raw and gold_tags:
         raise ValueError("--gold-tags needs gold words, so leave out --raw.")
     protect([gold], *filter(None, [output, report]))
     if output and report and output.resolve() == report.resolve():
         raise ValueError("The scores and the report need a file each.")
-    check_output(output, Kind.json)
+    check_output(output, Kind.json, begins=r'\{\s*"(UPOS|Tokens)"')
     check_output(report, Kind.html)
     nlp, digest = open_model(model, gpu_id), model_digest(model)
     if raw:
@@ -42,7 +42,13 @@ def evaluate_model(
         examples = gold_words.predict(nlp, gold, gold_tags=gold_tags, encoding=encoding)
     assess = raw_text.assess if raw else gold_words.assess
     scores = assess(examples, whole_labels=whole_labels, punctuation=punctuation)
-    result = scores | {"model": digest}
+    options = {
+        "--gold-tags": gold_tags,
+        "--whole-labels": whole_labels,
+        "--no-punctuation": not punctuation,
+    }
+    used = [name for name, is_used in options.items() if is_used]
+    result = scores | {"model": digest, "file": gold.name, "options": used}
     if output is not None:
         with writing(output) as file:
             file.write(f"{json.dumps(result, indent=2)}\n".encode())

@@ -16,7 +16,7 @@ from .conllu import BLANK, Row, Sentence
 from .spacing import describe_gap, escape
 from .trees import as_trees
 
-_NO_RELATION, _NO_POS = keys_of(["", ROOT, "root"]), keys_of(["", "SPACE"])
+_NO_RELATION, _NO_POS = keys_of(["", ROOT, "root"]), keys_of(["", "SPACE", "EOL"])
 
 
 def to_sentences(

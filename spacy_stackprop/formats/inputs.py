@@ -23,7 +23,7 @@ _ADVICE = {
 }
 _MAX_KEYLESS = 1000  # records to look past for the first with a text
 _MAX_COMMENTS = 1000  # lines to look past for the first line of data
-_LOOK_AHEAD = 200  # characters from there, which tell the kind of a file
+_LOOK_AHEAD = 1000  # characters from there, which tell the kind of a file
 
 type OnNote = Callable[[str], Any]
 
@@ -89,7 +89,7 @@ def _find_format(
         if size > _LOOK_AHEAD or len(seen) > _MAX_COMMENTS:
             break
     kind = kind_of_text("".join(seen)) or kind_by_suffix(path)
-    if kind == Kind.json and kind_by_suffix(path) == Kind.jsonl and seen[0][0] == "{":
+    if kind == Kind.json and seen[0][0] == "{" and kind_by_suffix(path) == Kind.jsonl:
         kind = Kind.jsonl  # whose reader names the line that is wrong
     if kind is None or not "".join(seen).strip():
         return InputFormat.text, chain(seen, lines)
@@ -140,7 +140,7 @@ def _json_records(
 
 def _json_item(line: str, source: str, number: int, key: str) -> dict[str, Any]:
     try:
-        item = json.loads(line)
+        item = json.loads(line, parse_constant=lambda _: None)  # NaN, from pandas
         if not isinstance(item, dict) or not isinstance(item.get(key), str | None):
             raise ValueError(f"it has no string under '{key}'. See --text-key")
         # An escape may also be half of a character.

@@ -5,6 +5,7 @@ import os
 import re
 from contextlib import suppress
 from enum import StrEnum
+from mimetypes import MimeTypes
 from pathlib import Path
 
 from ..storage.files import is_stream, plain_name
@@ -17,7 +18,7 @@ class Kind(StrEnum):
     jsonl = "JSON Lines"
     json = "JSON"
     html = "HTML"
-    xml = "XML"
+    xml = "XML or HTML"
     rtf = "RTF"
     pdf = "PDF"
     table = "a table"
@@ -39,18 +40,20 @@ _SUFFIXES = {
         Kind.table: "csv tsv xls xlsx ods parquet",
         Kind.spacy: "spacy",
         Kind.config: "cfg",
-        Kind.other: "doc docx odt epub png jpg jpeg gif zip tar whl pkl vrt",
+        Kind.other: "doc docx odt epub png jpg jpeg gif zip tar whl pkl 7z lzma lz4",
     }.items()
     for suffix in suffixes.split()
 }
 _STRING = r'"(?:[^"\\\n]|\\.)*"'
 # A comment or a Markdown fence, for which the reader of JSON Lines has a message.
 _AROUND_JSON = re.compile(r"\s*((#|//|```).*)?")
-_HTML_TAGS = "html|head|body|meta|title|div|p|h1|table|article|section"
 _STARTS = {
-    Kind.json: rf"[\[\s]*\{{\s*{_STRING}\s*:|\[[\[\s]*{_STRING}\s*(,\s*\"|\]\s*(,|\Z))",
-    Kind.html: rf"(?is)(?><!--.*?-->\s*)*<(!doctype\s+html|{_HTML_TAGS})[\s>]",
-    Kind.xml: r"<\?xml\s|<!DOCTYPE\s|<(\w[\w:.-]*)\s[^<>]*xmlns",
+    Kind.json: rf"[\[\s]*+\{{\s*{_STRING}\s*:|\[[\[\s]*+({_STRING}[\s,\[\]]++)++\Z",
+    Kind.html: r"(?is)(?><!--.*?-->\s*)*<(!doctype\s+html|html|head|body|meta)[\s>]",
+    Kind.xml: r"<\?xml\s|<!DOCTYPE\s|(?s:<[a-zA-Z][^<>]*>.*</\w+>)",
+    Kind.other: r"%!PS|(%.*\n\s*)*\\documentclass",
+    # Too few columns, of which the reader will say so.
+    Kind.conllu: r"1(\t[^\t\n]+){2,}\n2(\t[^\t\n]+){2,}\n",
     Kind.rtf: r"\{\\rtf",
     Kind.pdf: r"%PDF-\d",
     Kind.config: r"(#.*\n\s*)*\[(paths|system|nlp|components)\]\n",
@@ -71,18 +74,24 @@ def kind_of_text(start: str) -> Kind | None:
             break
     data = next((line for line in lines if not _AROUND_JSON.fullmatch(line)), "")
     with suppress(ValueError, RecursionError):
-        if data.lstrip().startswith("{") and json.loads(data):
+        if data.lstrip().startswith("{") and json.loads(data) is not None:
             return Kind.jsonl
     return next((kind for kind, form in _STARTS.items() if re.match(form, start)), None)
 
 
-def check_output(path: Path | None, kind: Kind) -> None:
-    """Refuse a name that would lie, and a file that is plainly of another kind."""
+def check_output(path: Path | None, kind: Kind, begins: str = "") -> None:
+    """Refuse a name that would lie, and a file that is plainly of another kind.
+
+    `begins` is a pattern for how such an output begins, if its kind says too little.
+    """
     if path is None or is_stream(path):
         return
     if path.is_dir():
         raise ValueError(f"{path} is a folder. Name a file.")
-    if (named := kind_by_suffix(path)) not in (None, kind):
+    media, packing = MimeTypes().guess_file_type(plain_name(path))
+    is_other = packing or media not in (None, "text/plain")
+    named = kind_by_suffix(path) or (Kind.other if is_other else None)
+    if named not in (None, kind):
         raise ValueError(
             f"The suffix of {path} says {named}, and this output is {kind}. Name "
             "another file."
@@ -91,19 +100,27 @@ def check_output(path: Path | None, kind: Kind) -> None:
         return
     if not os.access(path, os.W_OK):
         raise ValueError(f"{path} is read-only, so it stays. Name another file.")
-    if path.stat().st_size and (found := _kind_of_file(path) or named) != kind:
+    if (found := _held_by(path, kind if named else None, begins)) not in (kind, ""):
         raise ValueError(
-            f"{path} holds {found or 'something else'}, and this output is {kind}, so "
-            "it stays. Name another file."
+            f"{path} holds {found}, and this output is {kind}, so it stays. Name "
+            "another file."
         )
 
 
-def _kind_of_file(path: Path) -> Kind | None:
+def _held_by(path: Path, named: Kind | None, begins: str) -> str:
+    """Its kind, or "" if it holds nothing."""
     try:
         start = read_start(path)
     except ValueError:  # it is not compressed as its name says
-        return Kind.other
+        return "something else" if path.stat().st_size else ""
     if start.startswith(ZLIB_START):
         return Kind.spacy
-    found = kind_of_text(start.decode("utf-8-sig", "replace").replace("\r", ""))
-    return found or (Kind.other if b"\0" in start and binary_kind(start) else None)
+    text = start.decode("utf-8-sig", "replace").replace("\r", "").strip()
+    found = kind_of_text(text) or (b"\0" in start and binary_kind(start) and Kind.other)
+    if found and re.match(begins, text):
+        return found
+    # A few words say nothing against the suffix.
+    is_slight = not found and "\n" not in text and len(text.split()) < 5
+    if not text or (named and is_slight):
+        return ""
+    return found if found and found != Kind.json else "something else"

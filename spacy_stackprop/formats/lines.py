@@ -47,6 +47,13 @@ def read_lines(
     number, told, untold = 1, 0, 0
     with _opened(path) as (raw, data):
         start = data.peek(_HEAD)[:_HEAD]
+        if start.startswith(codecs.BOM_UTF8) and not _codec(encoding).startswith(
+            "utf-8"
+        ):
+            raise ValueError(
+                f"{name_of(path)} begins with the mark of UTF-8, so it is not "
+                f"{encoding}. Leave out --encoding for it."
+            )
         text = io.TextIOWrapper(data, _codec(encoding), "surrogateescape")
         try:
             for line in iter(partial(text.readline, MAX_LINE + 1), ""):

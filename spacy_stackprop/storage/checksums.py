@@ -1,11 +1,14 @@
 """A checksum as the first entry of a saved map, where earlier versions pass over it."""
 
+import re
 import zlib
 
 import srsly
 
 # In msgpack: the key, and the start of a string of four bytes.
 _KEY = srsly.msgpack_dumps("checksum") + b"\xc4\x04"
+# With its first key.
+_SMALL_MAP = re.compile(rb"[\x81-\x8f][\xa5-\xbf][a-z_]{5}")
 _EMPTY_MAP, _START = 0x80, 1 + len(_KEY) + 4
 
 
@@ -18,7 +21,7 @@ def seal(data: bytes) -> bytes:
 
 def check_seal(data: bytes) -> None:
     """Models of version 0.2.0 and before have none."""
-    is_sound = bool(data) and _EMPTY_MAP < data[0] < _EMPTY_MAP + 16
+    is_sound = bool(_SMALL_MAP.match(data))
     if is_sound and data.startswith(_KEY, 1):
         is_sound = data[_START - 4 : _START] == _checksum(memoryview(data)[_START:])
     if not is_sound:

@@ -109,7 +109,7 @@ class OutputFolder:
     def require_own(self) -> None:
         """For a result that is the whole folder."""
         names = (path.name for path in self.path.iterdir())
-        if self.is_new and not all(name.startswith(OWN_PREFIX) for name in names):
+        if self.is_new and not all(name.startswith(".") for name in names):
             raise ValueError(
                 f"{self.path} holds other files. Name a new or empty folder."
             )

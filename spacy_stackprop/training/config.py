@@ -11,7 +11,10 @@ from spacy import util
 from spacy.language import DEFAULT_CONFIG_PATH
 from thinc.api import Config
 
+from ..formats.kinds import Kind, check_output
 from ..storage.digests import PACKAGE
+from ..storage.files import writing
+from ..storage.folders import claim
 
 # A wheel has them inside the package; a checkout has them beside it.
 CONFIGS = PACKAGE / "configs"
@@ -62,6 +65,20 @@ def load_config(name: str, overrides: Mapping[str, Any] | None = None) -> Config
             f"{', '.join(sorted(shipped))}."
         )
     return with_overrides(config, overrides)
+
+
+def write_config(config: Config, output: Path | None, spare_edits: bool) -> None:
+    data = f"{config.to_str(interpolate=False)}\n".encode()
+    check_output(output, Kind.config)
+    if output is None or not spare_edits:
+        with writing(output) as file:
+            file.write(data)
+        return
+    with claim(output.parent, "config") as folder:
+        if not folder.has_written(output.name):
+            folder.inherit(output.name, [output])
+        with folder.replacing(output.name) as new:
+            new.write_bytes(data)
 
 
 def with_overrides(config: Config, overrides: Mapping[str, Any] | None) -> Config:

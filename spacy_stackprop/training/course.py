@@ -11,10 +11,10 @@ from thinc.api import Config
 from ..formats.lines import UTF8
 from ..pipeline.languages import configure_language, language_code
 from ..pipeline.models import locate
-from ..storage.digests import files_digest
+from ..storage.digests import files_digest, text_digest
 from ..storage.files import plain_name
-from ..treebank.convert import DOCUMENTS, convert, is_unedited, read_description
-from ..treebank.folder import Treebank
+from ..treebank.convert import DOCUMENTS, Check, convert, is_unedited, read_description
+from ..treebank.folder import SPLITS, Treebank
 from .config import apply_variant
 from .loop import Loop
 
@@ -40,29 +40,36 @@ class Course:
     def digest(self) -> str:
         return self.description["digest"]
 
-    def prepare(self, out: Path, lang: str | None) -> None:
+    def prepare(self, out: Path, lang: str | None, check: Check) -> None:
         """Make the data, in the run's folder."""
         if description := read_description(self.treebank):
             self.description = description | {
                 "lang": language_code(lang or description["lang"])
             }
             # The Docs are only a faster form of the CoNLL-U, until that is edited.
-            self.suffix = ".spacy" if is_unedited(self.corpus) else ".conllu"
+            has_docs = all((self.corpus / f"{s}.spacy").exists() for s in _SPLITS)
+            self.suffix = (
+                ".spacy" if has_docs and is_unedited(self.corpus) else ".conllu"
+            )
         else:
             self.corpus = out / "corpus"
             treebank = Treebank.open(self.treebank, self.encoding)
-            self.description = convert(treebank, self.corpus, lang, self.join_roots)
+            self.description = convert(
+                treebank, self.corpus, lang, self.join_roots, check
+            )
 
     def adjust(self, config: Config) -> None:
         """Change the settings, before the user's own changes."""
 
     def files_digest(self, config: Config) -> str:
-        """Of the files that a run with this config reads."""
+        """Of the files that a run with this config reads, and of its model's terms."""
         paths = self._paths(config)
         named = [paths.get(name) for name in (*_SPLITS, "tags", "init_tok2vec")]
         if vectors := paths.get("vectors"):
             named.append(locate(str(vectors)) / "vocab")
-        return files_digest(map(Path, filter(None, named)))
+        meta, documents = self._credits(Path(paths["train"]))
+        files = [*map(Path, filter(None, named)), *documents]
+        return text_digest(repr((meta, files_digest(files))))
 
     def complete(self, config: Config) -> Config:
         """With what only the data can tell."""
@@ -74,18 +81,18 @@ class Course:
         return config
 
     def start(self, nlp: Language) -> Loop:
-        """The model has the name and the terms of the file that it is trained on."""
-        train = Path(nlp.config["paths"]["train"])
-        if description := read_description(train.parent):
-            documents = [train.with_name(name) for name in DOCUMENTS.values()]
-        else:
-            name = plain_name(train).stem
-            description, documents = (
-                {"name": name, "license": "Unknown", "notes": []},
-                [],
-            )
-        nlp.meta.update(_meta(description))
-        return Loop(nlp, filter(Path.exists, documents))
+        meta, documents = self._credits(Path(nlp.config["paths"]["train"]))
+        nlp.meta.update(meta)
+        return Loop(nlp, documents)
+
+    def _credits(self, train: Path) -> tuple[dict[str, Any], list[Path]]:
+        """The meta and the documents of a model that is trained on this file."""
+        description = read_description(train.parent)
+        if description and train.stem in SPLITS:
+            documents = (train.with_name(name) for name in DOCUMENTS.values())
+            return _meta(description), list(filter(Path.exists, documents))
+        name = plain_name(train).stem
+        return _meta({"name": name, "license": "Unknown", "notes": []}), []
 
     def _paths(self, config: Config) -> dict[str, Any]:
         paths = dict(config["paths"])

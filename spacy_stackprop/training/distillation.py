@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from spacy.language import Language
 from thinc.api import Config
@@ -15,6 +16,7 @@ from ..bulk.progress import progress_bar
 from ..formats.conllx import read_any
 from ..pipeline.base import StackPipe
 from ..storage.digests import text_digest
+from ..treebank.convert import Check
 from ..treebank.folder import Treebank
 from .config import apply_variant
 from .course import Course
@@ -65,11 +67,11 @@ class Distillation(Course):
         names = [shard.name for shard in self.shards]
         return super().digest + text_digest(f"{self.teaching.passes} {names}")
 
-    def prepare(self, out: Path, lang: str | None) -> None:
+    def prepare(self, out: Path, lang: str | None, check: Check) -> None:
         teaching, labels = self.teaching, self.teaching.labels or out / "labels"
         refuse_as_output([teaching.text], out, labels)
         sources = list(find_files([teaching.text], out, labels))
-        super().prepare(out, lang)
+        super().prepare(out, lang, check)
         files = [self.corpus / "dev.conllu", self.corpus / "test.conllu"]
         files += [
             f for path in teaching.exclude for f in Treebank.open(path).data_files
@@ -112,12 +114,15 @@ class Distillation(Course):
         # Streamed. It is set only now, as spaCy would initialise on 100 sentences.
         nlp.config["training"]["max_epochs"] = -1
         loop = super().start(nlp)
-        loop.documents += filter(None, [self.teaching.credits])
-        note = f"Also trained on {self.words:,} model-labelled words."
-        nlp.meta["notes"] = f"{nlp.meta['notes']} {note}".strip()
         gold = list(loop.corpus(nlp))
         # With little text, the treebank keeps its natural share.
         size = sum(map(len, gold))
         share = max(_GOLD_SHARE, size / (size + self.words))
         loop.corpus = Mixture(gold, list(self.shards), share)
         return loop
+
+    def _credits(self, train: Path) -> tuple[dict[str, Any], list[Path]]:
+        meta, documents = super()._credits(train)
+        note = f"Also trained on {self.words:,} model-labelled words."
+        meta["notes"] = f"{meta['notes']} {note}".strip()
+        return meta, [*documents, *filter(None, [self.teaching.credits])]

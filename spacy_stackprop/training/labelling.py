@@ -16,7 +16,7 @@ from ..formats.conllu import Sentence
 from ..formats.inputs import Record
 from ..pipeline.docs.gold_words import gold_doc
 from ..pipeline.models import locate
-from ..storage.digests import files_digest, text_digest
+from ..storage.digests import file_digest, files_digest, text_digest
 from ..storage.files import replacing
 from ..treebank.convert import new_docbin
 from .shards import fingerprints
@@ -66,10 +66,10 @@ def _batches(job: Job, sources: Sequence[Path]) -> Iterator[list[Record]]:
 def _make_shard(
     job: Job, folder: Path, settings: str, banned: set[str], records: list[Record]
 ) -> tuple[Path, int, int]:
-    """It is named after all that it depends on, so one that exists is right."""
+    """It is named after all that it depends on, so one that is whole is right."""
     shard = folder / f"{text_digest(repr((settings, records)))}.spacy"
     counts = shard.with_suffix(".json")
-    if not (counts.exists() and shard.exists()):
+    if not _is_whole(shard, counts):
         nlp, vocab, kept, dropped = pipeline(job), Vocab(), new_docbin(), 0
         for sentence in parsed_sentences(nlp, records):
             sentence.lines = [0] * len(sentence.words)
@@ -80,6 +80,16 @@ def _make_shard(
         with replacing(shard) as new:
             kept.to_disk(new)
         with replacing(counts) as new:
-            srsly.write_json(new, [sum(map(len, kept.tokens)), dropped])
-    words, dropped = srsly.read_json(counts)
+            srsly.write_json(
+                new, [sum(map(len, kept.tokens)), dropped, file_digest(shard)]
+            )
+    words, dropped, *_ = srsly.read_json(counts)
     return shard, words, dropped
+
+
+def _is_whole(shard: Path, counts: Path) -> bool:
+    """Version 0.2.0 kept no digest after the counts."""
+    try:
+        return srsly.read_json(counts)[2:] in ([file_digest(shard)], [])
+    except OSError, ValueError:
+        return False

@@ -62,6 +62,9 @@ class Loop:
         settings, start = self.settings, progress.step
         if start:
             checkpoint.restore(folder.path / CHECKPOINT, self.nlp, self.optimizer)
+            if progress.best_score < 0:
+                progress.curve.pop()
+                self._assess(folder, progress)
         scores: list[tuple[float, int]] = []
         bar = progress_bar("Training", self.steps, "step", initial=start)
         with self._logger() as log, bar:
@@ -169,4 +172,5 @@ class Loop:
         with folder.replacing(BEST) as new:
             prepare(self.nlp).to_disk(new)
             for document in self.documents:
-                shutil.copy(document, new)
+                is_taken = (new / document.name).exists()
+                shutil.copy(document, new / f"{'CREDITS-' * is_taken}{document.name}")

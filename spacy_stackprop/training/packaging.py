@@ -1,5 +1,6 @@
 """A trained pipeline as an installable wheel."""
 
+import json
 import logging
 import shutil
 import subprocess
@@ -7,6 +8,7 @@ import sys
 import tempfile
 from contextlib import suppress
 from importlib.metadata import metadata
+from json import JSONDecodeError
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -19,7 +21,7 @@ from spacy.util import load_config
 
 from ..evaluation.gold_words import METRICS, as_percentages, summarise
 from ..extras import DISTRIBUTION, require
-from ..pipeline.models import model_digest
+from ..pipeline.models import locate, model_digest
 from ..storage.digests import files_digest, text_digest
 from ..storage.folders import OWN_PREFIX, claim
 
@@ -30,7 +32,7 @@ _log = logging.getLogger(__name__)
 
 
 def build_wheel(
-    model: Path,
+    model: Path | str,
     out: Path,
     *,
     scores_path: Path | None = None,
@@ -40,8 +42,7 @@ def build_wheel(
 ) -> Path:
     """A wheel with the same name and version is replaced only with `overwrite`."""
     require("build", "Packaging")
-    if not (model / "meta.json").is_file():
-        raise ValueError(f"{model} is not a pipeline's folder, such as OUT/model-best.")
+    model = locate(str(model))
     meta = _meta(model, scores_path)
     meta["name"], meta["version"] = name or meta["name"], version or meta["version"]
     module = f"{meta['lang']}_{meta['name'].removeprefix(meta['lang'] + '_')}"
@@ -64,9 +65,9 @@ def build_wheel(
                 )
             with folder.replacing(wheel.name, recipe) as new:
                 _build(model, meta, module, new)
-    split = "test" if scores_path else "dev"
     _log.info("Built %s", wheel)
-    _log.info("  %s scores: %s", split, summarise(as_percentages(meta["performance"])))
+    _log.info("  %s", summarise(as_percentages(meta["performance"])))
+    _log.info("  %s", meta["notes"])
     _log.info("  licence: %s", meta["license"])
     _log.info('  Install it with pip, then: nlp = spacy.load("%s")', module)
     if [source["name"] for source in meta.get("sources") or ()] == [_SAMPLE]:
@@ -89,8 +90,11 @@ def _is_older_wheel(wheel: Path) -> bool:
 def _meta(model: Path, scores_path: Path | None) -> dict[str, Any]:
     meta = srsly.read_json(model / "meta.json")
     meta.setdefault("performance", {})
+    method = "the dev split, on gold words"
     if scores_path is not None:
-        scores = srsly.read_json(scores_path)
+        scores = None
+        with suppress(JSONDecodeError, UnicodeError):
+            scores = json.loads(scores_path.read_bytes())
         if not isinstance(scores, dict) or "LAS" not in scores:
             raise ValueError(
                 f"{scores_path} was not written by `stackprop evaluate -o`."
@@ -105,11 +109,15 @@ def _meta(model: Path, scores_path: Path | None) -> dict[str, Any]:
             for name, key in METRICS.items()
             if scores.get(name) is not None
         }
-    split, start = "test" if scores_path else "dev", "on gold words"
-    if scores_path and "Tokens" in scores:
-        start = "from raw text"
-    method = f"Scores are for the {split} split, {start}."
-    meta["notes"] = f"{method} {meta.get('notes', '')}".strip()
+        is_test = scores["file"] == "test.conllu"
+        start = "from raw text" if "Tokens" in scores else "on gold words"
+        terms = (
+            "the test split" if is_test else scores["file"],
+            start,
+            *scores["options"],
+        )
+        method = ", ".join(terms)
+    meta["notes"] = f"Scores are for {method}. {meta.get('notes', '')}".strip()
     # No upper bound: later versions read every earlier model.
     config = load_config(model / "config.cfg").to_str(interpolate=False)
     extra = "[transformers]" * ("stackprop.TransformerEncoder" in config)

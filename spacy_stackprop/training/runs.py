@@ -11,20 +11,21 @@ import spacy
 import srsly
 from spacy.language import Language
 from spacy.training.initialize import init_nlp
-from spacy.util import load_config_from_str
+from spacy.util import dict_to_dot, load_config_from_str
 
 from ..extras import require_torch
 from ..formats.lines import UTF8
-from ..pipeline.models import BEST, use_gpu
+from ..pipeline.models import BEST, model_digest, use_gpu
 from ..storage.folders import OutputFolder, claim
-from ..treebank.convert import read_description
+from ..treebank.convert import DOCUMENTS, read_description
 from ..treebank.download import DOWNLOADS, RELEASE, fetch
 from .checkpoint import CHECKPOINT, Progress, read_progress
 from .config import check_settings, load_config, with_overrides
 from .course import Course
 
-# Under this name, a run's folder remembers what it was asked for and if it finished.
+# Under this name, a folder remembers what its run was asked for, and its last model.
 _RUN = "run"
+_SET_BY_A_RUN = "nlp.lang", ".total_steps", ".pretrained_width"
 
 _log = logging.getLogger(__name__)
 
@@ -53,7 +54,11 @@ def train(
     use_gpu(gpu_id)
     course = Course(fetch(str(treebank), Path(downloads), release), encoding)
     name = None if config is None else str(config)
-    request = Request(name, dict(overrides or {}), lang, resume, overwrite)
+    settings = {
+        key: str(value) if isinstance(value, PathLike) else value
+        for key, value in (overrides or {}).items()
+    }
+    request = Request(name, settings, lang, resume, overwrite)
     return spacy.load(run(course, Path(out), request))
 
 
@@ -81,10 +86,7 @@ def run(course: Course, out: Path, request: Request) -> Path:
             progress = replace(earlier, lang=progress.lang, files=progress.files)
             _log.info("Resuming from step %d.", progress.step)
         elif earlier and not request.overwrite:
-            raise ValueError(
-                f"The run in {out} had other settings or data. Repeat its command, or "
-                "add --overwrite to start again."
-            )
+            raise _other_run(out)
         folder.require_replaceable(BEST, [f"{BEST}/config.cfg", f"{BEST}/meta.json"])
         folder.require_replaceable(CHECKPOINT, [CHECKPOINT])
         config = course.complete(load_config_from_str(progress.config))
@@ -116,11 +118,14 @@ def _earlier_run(
             )
         return None, False
     entry = folder.intact(_RUN)
-    if entry and entry.recipe["is_finished"] and folder.intact(BEST):
+    if entry and entry.recipe["model"] and entry.recipe["model"] == _model_in(out):
         folder.remove(CHECKPOINT)
         return Progress(**entry.recipe["run"]), True
-    if stopped and folder.intact(BEST):
-        return stopped, False
+    if stopped:
+        # If the best model so far is gone, the checkpoint's takes its place.
+        return stopped if folder.intact(BEST) else replace(
+            stopped, best_score=-1
+        ), False
     if entry:
         return Progress(**entry.recipe["run"]), False
     if has_model and not request.overwrite:
@@ -135,9 +140,9 @@ def _inherit(folder: OutputFolder, stopped: Progress | None) -> None:
     """A run of version 0.2.0 has a learning curve in its model's meta."""
     meta = folder.path / BEST / "meta.json"
     if meta.is_file() and "learning_curve" in srsly.read_json(meta):
-        folder.inherit(BEST, (folder.path / BEST).rglob("*"))
+        names = "config.cfg", "meta.json", "tokenizer", "*/**/*", *DOCUMENTS.values()
+        folder.inherit(BEST, (file for n in names for file in meta.parent.glob(n)))
         if not stopped and (description := read_description(folder.path / "corpus")):
-            # Its config has been filled in, so only `--resume` alone can match it.
             config = load_config(str(meta.with_name("config.cfg")))
             config["paths"].update(train=None, dev=None)
             progress = Progress(config.to_str(interpolate=False), description["digest"])
@@ -152,12 +157,20 @@ def _plan(
     """A run that is resumed with no settings has those that it had."""
     overrides = request.overrides
     lang = request.lang or overrides.get("nlp.lang")
+
+    def check(description: dict[str, Any]) -> None:
+        """Before the run's own corpus is replaced."""
+        if earlier and not (
+            request.overwrite or earlier.digest.startswith(description["digest"])
+        ):
+            raise _other_run(out)
+
     if earlier and request.config is None and not overrides:
         config = load_config_from_str(earlier.config)
-        course.prepare(out, lang or earlier.lang or None)
+        course.prepare(out, lang or earlier.lang or None, check)
     else:
         config = load_config(request.config or "default", overrides)
-        course.prepare(out, lang)
+        course.prepare(out, lang, check)
         course.adjust(config)
         # The treebank stands in for any that a config file names.
         config.setdefault("paths", {}).update(train=None, dev=None)
@@ -171,14 +184,39 @@ def _plan(
     )
 
 
+def _other_run(out: Path) -> ValueError:
+    return ValueError(
+        f"The run in {out} had other settings or data. Repeat its command, or add "
+        "--overwrite to start again."
+    )
+
+
 def _is_same(earlier: Progress, progress: Progress) -> bool:
     return (
-        (earlier.config, earlier.digest) == (progress.config, progress.digest)
+        earlier.digest == progress.digest
+        and (earlier.config == progress.config or _was_filled_from(earlier, progress))
         and earlier.lang in ("", progress.lang)
         and earlier.files in ("", progress.files)
     )
 
 
+def _was_filled_from(earlier: Progress, progress: Progress) -> bool:
+    """Of a run that 0.2.0 finished, there is only the config in its model."""
+    filled, asked = (
+        dict_to_dot(load_config_from_str(run.config)) for run in (earlier, progress)
+    )
+    differing = (key for key in asked if filled.get(key, asked[key]) != asked[key])
+    is_finished = not (earlier.files or earlier.step)
+    return is_finished and all(key.endswith(_SET_BY_A_RUN) for key in differing)
+
+
 def _remember(folder: OutputFolder, progress: Progress, *, is_finished: bool) -> None:
     asked = {n: getattr(progress, n) for n in ("config", "digest", "lang", "files")}
-    folder.remember(_RUN, {"run": asked, "is_finished": is_finished})
+    model = _model_in(folder.path) if is_finished else None
+    folder.remember(_RUN, {"run": asked, "model": model})
+
+
+def _model_in(out: Path) -> str | None:
+    return (
+        model_digest(str(out / BEST)) if (out / BEST / "config.cfg").exists() else None
+    )

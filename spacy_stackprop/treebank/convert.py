@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
 from itertools import chain
 from pathlib import Path
@@ -29,13 +29,22 @@ _ATTRS = "ORTH", "LEMMA", "POS", "TAG", "MORPH", "HEAD", "DEP", "SENT_START"
 _FILES = [f"{split}.{suffix}" for split in SPLITS for suffix in ("conllu", "spacy")]
 _FILES += DESCRIPTION, *DOCUMENTS.values()
 
+type Check = Callable[[dict[str, Any]], None]
+
 _log = logging.getLogger(__name__)
 
 
 def convert(
-    treebank: Treebank, out: Path, lang: str | None = None, join_roots: bool = False
+    treebank: Treebank,
+    out: Path,
+    lang: str | None = None,
+    join_roots: bool = False,
+    check: Check | None = None,
 ) -> dict[str, Any]:
-    """Write the corpus, unless it is there already, and return its description."""
+    """Write the corpus, unless it is there already, and return its description.
+
+    `check` sees the description of a new corpus before that takes its place.
+    """
     if not treebank.split_files("train"):
         raise ValueError(
             f"{treebank.name} has no train file, so it can only be tested on."
@@ -51,7 +60,9 @@ def convert(
             folder.require_replaceable(WHOLE)
             with folder.replacing(WHOLE, recipe) as new:
                 new.mkdir()
-                _write_corpus(treebank, new, lang, join_roots)
+                written = _write_corpus(treebank, new, lang, join_roots)
+                if check is not None:
+                    check(written)
         description = read_description(out)
     assert description is not None
     sizes = ", ".join(f"{n:,} {split}" for split, n in description["words"].items())
@@ -89,7 +100,7 @@ def _digest(corpus: Path) -> str:
 
 def _write_corpus(
     treebank: Treebank, folder: Path, lang: str | None, join_roots: bool
-) -> None:
+) -> dict[str, Any]:
     notes: list[str] = []
     lang = _usable_language(lang or treebank.language, notes)
     sentences = _assign_splits(treebank, notes)
@@ -114,6 +125,7 @@ def _write_corpus(
         "notes": notes,
     }
     srsly.write_json(folder / DESCRIPTION, description)
+    return description
 
 
 def new_docbin() -> DocBin:

@@ -8,17 +8,19 @@ from pathlib import Path
 from ..formats.conllu import Sentence
 from ..formats.conllx import CONLLX_SUFFIXES, read_gold
 from ..formats.lines import UTF8
-from ..storage.digests import files_digest, text_digest
+from ..storage.digests import file_digest, files_digest, text_digest
 from ..storage.files import plain_name
-from ..storage.folders import written_files
+from ..storage.folders import read_record, written_files
 
 SPLITS = "train", "dev", "test"
-_SUFFIXES = ".conllu", *CONLLX_SUFFIXES
+_SUFFIXES = ".conllu", ".conllup", *CONLLX_SUFFIXES
 _SPLIT_NAME = re.compile(
     r"(?<![a-z])(?:(train)(?:ing)?|(dev)(?:elopment)?|(val)(?:id|idation)?|(test))(?![a-z])"
 )
 _UD_FILE = re.compile(r"([a-z]{2,3})(?:_[a-z0-9]+)?-ud-")
-_MODEL_OUTPUT = re.compile(r"(?<![a-z])(parsed|pred|predicted|predictions?)(?![a-z])")
+_MODEL_OUTPUT = re.compile(
+    r"(?<![a-z])(parsed?|pred(icted|ictions?)?|out(put)?|sys(tem)?)(?=\.)"
+)
 # UD's repositories keep their working files there.
 _UNRELEASED = "not-to-release"
 _LICENCE_LINE = re.compile(r"^License:[ \t]*(\S.*)$", re.MULTILINE)
@@ -67,9 +69,11 @@ class Treebank:
 
     def sentences(self, split: str) -> Iterator[Sentence]:
         earlier: set[int] = set()
-        for file in self.split_files(split):
-            if self.folder and (found := _MODEL_OUTPUT.search(file.name.lower())):
+        for file in (files := self.split_files(split)):
+            if len(files) > 1 and (found := _MODEL_OUTPUT.search(file.name.lower())):
                 raise _not_gold(file, f"says '{found[0]}' in its name")
+            if self.folder and split != "train" and _is_unedited_parse(file):
+                raise _not_gold(file, "is as `parse` wrote it")
             own = set()
             for sentence in read_gold(file, self.encoding):
                 own.add(hash("".join(sentence.text.split())))
@@ -79,9 +83,9 @@ class Treebank:
             earlier |= own
 
     def _split_of(self, file: Path) -> str | None:
-        """By its name, or else by that of its folder within the treebank."""
+        """By the name of its folder within the treebank, or else by its own."""
         parts = file.relative_to(self.folder or file.parent).parts
-        return next(filter(None, map(_split_named, reversed(parts))), None)
+        return next(filter(None, map(_split_named, parts)), None)
 
     @property
     def language(self) -> str | None:
@@ -109,14 +113,15 @@ class Treebank:
         return "See LICENSE" if self.document("licen") else "Unknown"
 
 
-def _find_files(folder: Path) -> Iterator[Path]:
+def _find_files(folder: Path, in_split: bool = False) -> Iterator[Path]:
     """Its own, and those of folders that are named for a split."""
     paths = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
     yield from (p for p in paths if not p.is_dir() and is_treebank_file(p.name))
     for path in filter(Path.is_dir, paths):
         if path.name != _UNRELEASED and not _is_output(path):
-            files = [file for file in _find_files(path) if _is_data(file)]
-            if files and not _split_named(path.name):
+            is_split = in_split or bool(_split_named(path.name))
+            files = list(filter(_is_data, _find_files(path, is_split)))
+            if files and not is_split:
                 raise ValueError(
                     f"Cannot tell if {files[0]} is a part of the treebank. Move it up "
                     "into the treebank's own folder, or out of that."
@@ -129,14 +134,18 @@ def _is_output(folder: Path) -> bool:
     return any(written_files(folder)) or any((folder / n).exists() for n in names)
 
 
+def _is_unedited_parse(file: Path) -> bool:
+    parses = (entry for entry in read_record(file.parent) if entry.command == "parse")
+    return file_digest(file) in (entry.files.get(file.name) for entry in parses)
+
+
 def _is_data(file: Path) -> bool:
     return plain_name(file).suffix.lower() in _SUFFIXES
 
 
 def _not_gold(file: Path, cause: str) -> ValueError:
     return ValueError(
-        f"{file} {cause}, so it seems to be a parser's output or a copy. Move it "
-        "out of the treebank."
+        f"{file} {cause}, so it seems to be no gold data. Move it out of the treebank."
     )
 
 

@@ -38,6 +38,9 @@ def test_json_lines_on_standard_input(parse, saved):
         ("\ufeff<!DOCTYPE html>\n<p>We left.", "HTML"),
         ("<!-- saved -->\n<HTML lang=en>We left.", "HTML"),
         ('<?xml version="1.0"?><text>We left.</text>', "XML"),
+        ("<h2>News</h2>\nWe left.", "HTML"),
+        ('<doc id="1"><s>We left.</s></doc>', "XML"),
+        ("1\tWe\tPRON\t2\n2\tleft\tVERB\t0\n", "tab-separated"),
         (r"{\rtf1\ansi We left.}", "RTF"),
         ("%PDF-1.4\n1 0 obj\n", "PDF"),
         (b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n", "Portable Document Format"),
@@ -76,6 +79,8 @@ def test_a_table_is_refused_unless_it_is_called_text(parse):
         "[1] See below.",
         "{Sighs} We left.",
         "<3 you all",
+        "<p> is the tag for a paragraph.",
+        '["Yes", "No"] were the answers.',
         "<pat> hello",
         "# A heading\n\nWe left.",
         "BZh, he said.",
@@ -87,13 +92,14 @@ def test_prose_that_looks_a_little_like_something_else(parse, text):
 
 
 def test_text_in_another_encoding_is_not_taken_for_a_picture(parse):
+    assert "mark of UTF-8" in parse("\ufeffé", "--encoding", "cp1252", fails=True)
     assert "NUL" in parse("From here\0", fails=True)
     for text in "BMW café", "GIF or café", "MZ café":
         assert "--encoding" in parse(text.encode("cp1252"), fails=True)
 
 
 def test_each_record_without_text_is_accounted_for(cli, parse, tmp_path):
-    items = [{"id": 7, "text": " "}, *RECORDS, {"text": None}, {"other": 1}]
+    items = [{"id": 7, "text": " "}, *RECORDS, {"text": None}, {"other": float("nan")}]
     text = "\n".join(map(json.dumps, items))
     for options in [], ["-o", f"{tmp_path}/out/", "--n-process", 2]:
         parse(text, *options, name="a.jsonl")

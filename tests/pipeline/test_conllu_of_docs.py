@@ -7,6 +7,7 @@ import pytest
 import spacy
 from helpers import paragraphs, rows, sentences, setting, validate
 from spacy.tokens import Doc, DocBin
+from spacy.vocab import Vocab
 
 from spacy_stackprop import read_conllu, to_conllu
 from spacy_stackprop.formats.conllu import read_file
@@ -149,3 +150,8 @@ def test_a_stock_pipeline_whose_words_hang_from_whitespace(tmp_path):
         ("0", "root"),
         ("1", "advmod"),
     ]
+
+
+def test_whitespace_in_a_bare_vocabulary(trained):
+    doc = trained("We\nleft.  They came.")
+    assert to_conllu(Doc(Vocab()).from_bytes(doc.to_bytes())) == to_conllu(doc)

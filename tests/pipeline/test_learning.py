@@ -256,6 +256,6 @@ def test_a_head_outside_the_doc_is_named(monkeypatch):
     lesson = example(nlp, "a b", heads=[1, 1], deps=["x", "ROOT"])
     batch = to_batch([lesson.reference])
     batch.given["head"][0] = 5  # spaCy refuses this, but a damaged file can hold it
-    monkeypatch.setattr(reading, "to_batch", lambda docs: batch)
+    monkeypatch.setattr(reading, "to_batch", lambda docs, **_: batch)
     with pytest.raises(ValueError, match="head outside its Doc"):
         reading.read_annotation([lesson.reference])

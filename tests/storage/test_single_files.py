@@ -14,7 +14,7 @@ from helpers import TEST, TRAIN, sentences
 
 
 @pytest.fixture(autouse=True)
-def text(tmp_path, monkeypatch):
+def in_a_folder_with_a_text(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("a.txt").write_text("We left.")
 
@@ -54,6 +54,20 @@ def test_prose_is_not_replaced_by_a_parse(cli):
     assert Path("a.txt").read_text() == "We left."
 
 
+@pytest.mark.parametrize(
+    "command, name, text",
+    [
+        (["config"], "setup.cfg", "[metadata]\nname = mine\n"),
+        (["parse", "a.txt"], "notes.conllu", "These are my notes on the format."),
+        (["evaluate", "en", TEST], "meta.json", '{\n  "lang": "en"\n}'),
+    ],
+)
+def test_the_right_suffix_is_not_enough(cli, command, name, text):
+    Path(name).write_text(text)
+    assert "it stays" in cli(*command, "-o", name, fails=True)
+    assert Path(name).read_text() == text
+
+
 def test_a_final_slash_means_a_folder(cli):
     cli("parse", "a.txt", "-o", "parsed/")
     assert Path("parsed/a.conllu").is_file()
@@ -61,7 +75,7 @@ def test_a_final_slash_means_a_folder(cli):
     assert not Path("scores").exists()
 
 
-@pytest.mark.parametrize("name", ["x.json", "x.csv.gz", "x.docx", "x.html"])
+@pytest.mark.parametrize("name", ["x.json", "x.csv.gz", "x.docx", "x.html", "x.lzma"])
 def test_a_suffix_does_not_lie(cli, name):
     options = "-o", name, "--output-format", "conllu"
     for source in "a.txt", ".":

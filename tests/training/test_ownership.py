@@ -243,6 +243,56 @@ def test_a_run_that_version_0_2_0_finished(cli):
     (run / "checkpoint.safetensors").unlink()
     assert "LAS" in cli("evaluate", run, run / "corpus/test.conllu")
     assert "has finished" in cli("train", RELEASED / "treebank", run, "--resume")
+    own = (
+        "train",
+        RELEASED / "treebank",
+        run,
+        "--resume",
+        "--config",
+        run / "model-best/config.cfg",
+    )
+    assert "has finished" in cli(*own, "--training.optimizer.learn_rate.total_steps", 9)
+    assert "other settings" in cli(*own, "--training.dropout", 0.1, fails=True)
     assert "other settings or data" in cli("train", SAMPLE, run, "--resume", fails=True)
     cli("train", RELEASED / "run/corpus", run, "--overwrite", *ONCE)
     assert spacy.load(run / "model-best").meta["learning_curve"][-1]["step"] == 2
+
+
+def test_a_refused_run_leaves_the_earlier_ones_corpus(cli, treebank):
+    cli("train", treebank, "run", *ONCE)
+    before = contents(Path("run"))
+    cli("train", RELEASED / "treebank", "run", "--resume", fails=True)
+    assert contents(Path("run")) == before
+
+
+def test_a_checkpoint_outlives_its_best_model(cli, treebank, monkeypatch):
+    with monkeypatch.context() as patch:
+        stop_at_checkpoint(patch, 8)
+        cli("train", treebank, "run", *BRIEFLY, fails=True)
+    Path("run/model-best").rename("so-far")
+    assert "Resuming from step 4" in cli("train", treebank, "run", "--resume")
+    curve = spacy.load("run/model-best").meta["learning_curve"]
+    assert [point["step"] for point in curve] == [4, 8, 12]
+    edit("run/model-best/meta.json", '"author":""', '"author":"Me"')
+    assert "has finished" in cli("train", treebank, "run", "--resume")
+
+
+def test_a_run_is_not_finished_under_other_terms(cli, treebank):
+    cli("train", treebank, "run", *ONCE)
+    edit(treebank / "README.md", "License: MIT", "License: CC BY-NC 4.0")
+    cli("train", treebank, "run", "--resume", "--overwrite")
+    assert spacy.load("run/model-best").meta["license"] == "CC BY-NC 4.0"
+
+
+def test_a_wheel_says_what_its_scores_are_for(cli, saved):
+    cli("evaluate", saved, TRAIN, "--gold-tags", "-o", "scores.json")
+    output = cli("package", saved, "packages", "--scores", "scores.json")
+    assert f"Scores are for {TRAIN.name}, on gold words, --gold-tags." in output
+
+
+def test_the_projects_config_is_not_written_over_an_edit(cli):
+    command = "config", "default", "-o", "corpus/config.cfg", "--spare-edits"
+    cli(*command)
+    cli(*command, "--training.dropout", 0.5)
+    edit("corpus/config.cfg", "dropout = 0.5", "dropout = 0.1")
+    assert "has changed since" in cli(*command, fails=True)

@@ -60,7 +60,7 @@ def convert(cli, tmp_path):
     def convert_files(files, fails=False):
         (tmp_path / "in").mkdir()
         for name, source in files.items():
-            (tmp_path / "in" / name).parent.mkdir(exist_ok=True)
+            (tmp_path / "in" / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(source, tmp_path / "in" / name)
         output = cli("convert", tmp_path / "in", tmp_path / "out", fails=fails)
         return output if fails else srsly.read_json(tmp_path / "out" / "corpus.json")
@@ -144,7 +144,11 @@ def test_later_roots_are_joined_on_request(cli, tmp_path):
 
 
 def test_folders_that_are_named_for_a_split(convert):
-    files = {"train/a.conllu": TRAIN, "train/b.conllu": TEST, "dev.conllu": DEV}
+    files = {
+        "train/a.conllu": TRAIN,
+        "train/2019/test-tubes.conllu": TEST,
+        "dev.conllu": DEV,
+    }
     corpus = convert(files | {"not-to-release/train.conllu": TRAIN})
     assert corpus["words"] == {"train": 2471 + 306, "dev": 303, "test": 0}
 
@@ -154,6 +158,7 @@ def test_folders_that_are_named_for_a_split(convert):
     [
         ("more/train.conllu", DEV, "is a part of the treebank"),
         ("test.parsed.conllu", DEV, "says 'parsed'"),
+        ("test.out.conllu", DEV, "says 'out'"),
         ("test (1).conllu", TEST, "sentences of another test file"),
     ],
 )

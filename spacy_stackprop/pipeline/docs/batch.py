@@ -81,8 +81,12 @@ def to_batch(docs: Sequence[Doc], *, is_annotated: bool = False) -> Batch:
                 settled.append(number)
         start += len(doc)
     keys, is_space, space_after, starts, entities, *given = table
+    strings = VocabStrings(vocabs := vocabs_of(docs))
+    if any(attrs.IS_SPACE not in vocab.lex_attr_getters for vocab in vocabs):
+        # A bare Vocab does not know.
+        is_space[:] = list(map(str.isspace, strings.many(keys)))
     batch = Batch(
-        strings=VocabStrings(vocabs_of(docs)),
+        strings=strings,
         text_lengths=np.array(lengths, np.int64),
         keys=keys,
         is_word=is_space == 0,

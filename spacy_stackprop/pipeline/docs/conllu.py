@@ -144,8 +144,6 @@ def written_doc(vocab: Vocab, sentences: Sequence[Sentence]) -> Doc:
             add(subtokens_of(text, forms) if len(forms) > 1 else [text], gap[:1] == " ")
             add([gap.removeprefix(" ")])
     doc = Doc(vocab, texts, spaces, user_data={OWN_WORDS: True})
-    for text in filter(str.isspace, texts):
-        vocab[text].is_space = True  # a bare Vocab does not know
     for multiword in multiwords:
         mark_multiword(doc, *multiword)
     batch, starts = to_batch([doc]), np.zeros(len(doc), bool)
