@@ -1,5 +1,6 @@
 """A model's output: the annotation of a Batch's words, as flat arrays."""
 
+from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
@@ -22,9 +23,10 @@ class Analysis:
         # The keys of "pos", "tag", "morph", "lemma" and "dep", with 0 for no label.
         self.columns: dict[str, Hashes] = {}
         # The labels whose keys the batch's strings may lack.
-        self.inventory: dict[int, str] = {}
+        self.inventories: list[Mapping[int, str]] = []
         # A root is its own head. There is a tree only if there is a "dep" column.
-        self.heads: Ints = np.full(len(batch.word_keys), MISSING)
+        self.heads: Ints = np.empty(len(batch.word_keys), np.int64)
+        self.heads.fill(MISSING)
         # The probability that head and label are right, or NaN where it is unknown,
         self.confidence: Floats | None = None
         # and the terms that it is a regression on.
@@ -38,7 +40,10 @@ class Analysis:
         return self.batch.first_words(self.starts)
 
     def label(self, key: int) -> str:
-        return self.inventory.get(key) or self.batch.strings[key] if key else ""
+        for inventory in self.inventories:
+            if key in inventory:
+                return inventory[key]
+        return self.batch.strings[key] if key else ""
 
     def labels(self, column: str) -> list[str]:
         """With the empty string for a word that has none."""

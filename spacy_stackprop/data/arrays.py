@@ -28,8 +28,8 @@ def run_lengths(starts: Bools) -> Ints:
 
 def changes(numbers: Ints) -> Bools:
     """Where a new run of equal numbers begins."""
-    flags = np.ones(len(numbers), bool)
-    flags[1:] = numbers[1:] != numbers[:-1]
+    flags = np.empty(len(numbers), bool)
+    flags[:1], flags[1:] = True, numbers[1:] != numbers[:-1]
     return flags
 
 

@@ -144,6 +144,8 @@ class Batch:
         return Words(self.word_keys, lengths, self.strings)
 
     def words_by_text(self) -> Words:
+        if len(self.text_lengths) == 1 and len(self.word_keys):
+            return self.words(np.array([len(self.word_keys)]))
         counts = np.bincount(self.text_numbers[self.word_tokens])
         return self.words(counts[counts > 0])
 

@@ -8,6 +8,8 @@ import numpy as np
 from .arrays import Bools, Hashes, Ints, slice_runs
 from .strings import Strings
 
+_ONE = np.ones(1, np.int64)
+
 
 class Words(NamedTuple):
     """The words of consecutive sentences, as keys into a table of strings."""
@@ -21,7 +23,7 @@ class Words(NamedTuple):
 
     def alone(self, keys: Hashes) -> Words:
         """Other words, each a sentence of its own."""
-        return Words(keys, np.ones(len(keys), np.int64), self.strings)
+        return Words(keys, _ONE.repeat(len(keys)), self.strings)
 
     def types(self) -> tuple[Words, Ints]:
         """The distinct words, and each word's place among them."""
@@ -35,5 +37,8 @@ class Words(NamedTuple):
 
     def slices(self, size: int) -> Iterator[tuple[slice, Words]]:
         """Groups of whole sentences with about `size` words, and their places."""
+        if 0 < len(self.keys) <= size:
+            yield slice(0, len(self.keys)), self
+            return
         for place, lengths in slice_runs(self.lengths, size):
             yield place, Words(self.keys[place], lengths, self.strings)

@@ -47,7 +47,7 @@ def analyse(networks: Networks, batch: Batch, options: Options) -> Analysis:
     batch = networks.multiwords.apply(batch)
     analysis = Analysis(batch, find_sentences(batch, networks.segmenter))
     for head in networks.heads:
-        analysis.inventory |= head.inventory
+        analysis.inventories.append(head.inventory)
         head.begin(analysis, options)
     for place, words, vectors in networks.encode(
         batch, fragments(batch, analysis.first)
@@ -61,7 +61,8 @@ def analyse(networks: Networks, batch: Batch, options: Options) -> Analysis:
         _join_roots(analysis)
     if options.overwrite:
         analysis.batch = batch.without(analysis.columns)
-    _keep_given(analysis)
+    if analysis.batch.given:
+        _keep_given(analysis)
     return analysis
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..data.arrays import Floats
 from ..data.words import Words
-from ..kernels.lstm import UNIT_MULTIPLE, by_step, run_lstm
+from ..kernels.lstm import UNIT_MULTIPLE, by_step, new_room, run_lstm
 from ..storage.weights import WeightReader
 from .spec import Encoder, EncoderSpec, read_lstm
 from .type_cache import cached
@@ -61,8 +61,15 @@ class FastBiLSTM:
                 vectors = inputs.copy()
             else:
                 vectors = np.zeros((len(inputs), 2 * self.units), np.float32)
+            room = new_room(len(words.lengths), inputs, self.units)
             for side, weights in enumerate(layer):
                 run_lstm(
-                    *weights, inputs, edges, orders[side], vectors, side * self.units
+                    *weights,
+                    inputs,
+                    edges,
+                    orders[side],
+                    vectors,
+                    side * self.units,
+                    *room,
                 )
         return vectors

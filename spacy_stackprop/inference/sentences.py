@@ -19,7 +19,7 @@ def find_sentences(batch: Batch, segmenter: FastSegmenter | None) -> Bools:
     """
     preset = batch.starts.copy()
     preset[batch.text_starts()] = 1
-    if preset.all():
+    if np.count_nonzero(preset) == len(preset):
         return preset == 1
     wanted = batch.words_after_blank_lines()
     if segmenter is not None and len(wanted):
@@ -46,7 +46,7 @@ def _settle(preset: Ints, is_word: Bools, starts: Bools) -> None:
 def fragments(batch: Batch, first: Bools) -> Words:
     """The words by sentence, with overlong sentences cut into even fragments."""
     lengths = run_lengths(first)
-    if lengths.max(initial=0) > MAX_WORDS:
+    if len(first) > MAX_WORDS and lengths.max() > MAX_WORDS:
         counts = -(-lengths // MAX_WORDS)
         sizes = -(-lengths // counts)
         places = np.arange(len(first)) - offsets(lengths).repeat(lengths)

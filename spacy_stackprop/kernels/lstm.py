@@ -70,38 +70,15 @@ def _order(lengths: Ints, edges: Ints, ranks: Ints, order: Ints) -> None:
         start += length
 
 
-def run_lstm(
-    feed: Matrix,
-    recurrent: Matrix,
-    inputs: Floats,
-    edges: Ints,
-    order: Ints,
-    outputs: Floats,
-    column: int,
-) -> None:
-    """Add to `outputs` from this column on, for one direction's order of the words."""
-    running = int(edges[1])
-    cells, hidden = np.zeros((2, running, recurrent.outputs // 4), np.float32)
-    rows = min(_BLOCK_WORDS + running, len(order))
-    block = np.empty((rows, inputs.shape[1]), np.float32)
-    gates = np.empty((rows, len(feed.bias)), np.float32)
-    _run(
-        feed,
-        recurrent,
-        inputs,
-        edges,
-        order,
-        outputs,
-        column,
-        cells,
-        hidden,
-        block,
-        gates,
-    )
+def new_room(sentences: int, inputs: Floats, units: int) -> list[Floats]:
+    """For `run_lstm` to work in, on these inputs."""
+    rows, width = min(_BLOCK_WORDS + sentences, len(inputs)), inputs.shape[1]
+    shapes = (sentences, units), (sentences, units), (rows, width), (rows, 4 * units)
+    return [np.empty(shape, np.float32) for shape in shapes]
 
 
 @kernel
-def _run(
+def run_lstm(
     feed: Matrix,
     recurrent: Matrix,
     inputs: Floats,
@@ -114,6 +91,13 @@ def _run(
     block: Floats,
     gates: Floats,
 ) -> None:
+    """Add to `outputs` from this column on, for one direction's order of the words.
+
+    The last four are room to work in.
+    """
+    for sentence in range(len(cells)):
+        for unit in range(cells.shape[1]):
+            cells[sentence, unit] = 0
     first = 0
     while first < len(edges) - 1:
         last, start = first + 1, edges[first]

@@ -36,7 +36,8 @@ def as_tok2vec(spec: EncoderSpec, read: ReadDocs) -> Model:
 
 
 def listeners_in(tok2vec: Model) -> list[Model]:
-    return [node for node in tok2vec.walk() if node.name.endswith("-listener")]
+    nodes = () if tok2vec.name == ENCODER_NAME else tok2vec.walk()
+    return [node for node in nodes if node.name.endswith("-listener")]
 
 
 def observe(tok2vec: Model, words: Words) -> None:

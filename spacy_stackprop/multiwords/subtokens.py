@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..data.batch import Batch
 from ..data.spelling import lower, plain
-from ..tokenizer.units import MARGIN, to_units
+from ..tokenizer.units import MARGIN, code_points, to_units
 
 _LONGEST = 64
 
@@ -40,7 +40,7 @@ def subtokens_of(text: str, forms: tuple[str, ...]) -> tuple[str, ...]:
     """The cut whose subtokens are most like the words, if there are enough letters."""
     if "".join(forms) == text:
         return forms
-    places = to_units(text).places[MARGIN : 1 - MARGIN].tolist()
+    places = to_units(code_points(text)).places[MARGIN : 1 - MARGIN].tolist()
     if not len(forms) < len(places) <= _LONGEST or len(text.split()) > 1:
         return (text,)
 

@@ -5,7 +5,7 @@ import numpy as np
 from ..data.arrays import Bools, Floats, Hashes, Ints
 from ..kernels.compilation import Int, flat_kernel, inner_kernel, kernel
 from .features import BITS, FEATURES, find_features, summarise
-from .units import CAPITAL, DIGIT, MARGIN, SMALL, SPACE, Units, to_units
+from .units import CAPITAL, DIGIT, MARGIN, SMALL, SPACE, Units, code_points, to_units
 
 # Weights are kept as whole numbers of this many to the unit.
 _SCALE = 8
@@ -23,8 +23,8 @@ def cut(text: str, weights: Ints, joins: bool) -> tuple[Ints, Ints, Bools]:
 
     As in spaCy, any other whitespace is a token. With `joins`, a word may hold some.
     """
-    points = np.frombuffer(text.encode("utf-32-le"), np.uint32)
-    size = len((units := to_units(text)).kinds)
+    points = code_points(text)
+    size = len((units := to_units(points)).kinds)
     tokens = np.empty(size, np.int64), np.empty(size, np.int64), np.zeros(size, bool)
     found = np.empty(FEATURES, np.uint64)
     count = _cut(units, summarise(units), points, weights, joins, found, *tokens)
@@ -33,7 +33,7 @@ def cut(text: str, weights: Ints, joins: bool) -> tuple[Ints, Ints, Bools]:
 
 def learn(text: str, starts: Ints, joins: bool) -> Ints:
     """The weights for a text whose tokens begin at `starts`."""
-    units = to_units(text)
+    units = to_units(code_points(text))
     is_start = np.isin(units.places, starts)
     weights, squares = np.zeros((2, 2**BITS), np.float32)
     cased = units.kinds >= SMALL

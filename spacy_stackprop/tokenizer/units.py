@@ -32,8 +32,11 @@ class Units(NamedTuple):
     places: Ints  # where each begins in the text
 
 
-def to_units(text: str) -> Units:
-    points = np.frombuffer(text.encode("utf-32-le"), np.uint32)
+def code_points(text: str) -> Ints:
+    return np.frombuffer(text.encode("utf-32-le"), np.uint32)
+
+
+def to_units(points: Ints) -> Units:
     size = len(points) + 2 * MARGIN
     units = Units(
         np.zeros(size, np.uint64), np.empty(size, np.uint8), np.zeros(size, np.int64)

@@ -35,7 +35,7 @@ def new_record(fields: Any) -> Any:
 
 
 def check_lengths(lengths: Ints) -> None:
-    if lengths.max(initial=0) > MAX_WORDS:
+    if max(lengths.tolist(), default=0) > MAX_WORDS:
         raise ValueError(f"Cannot parse more than {MAX_WORDS} words at once.")
 
 

@@ -52,7 +52,7 @@ def predict(heads, vectors, lengths):
     analysis = Analysis(batch, batch.text_starts())
     part = Slice(slice(0, len(batch)), batch.words_by_text(), vectors.numpy(), None)
     for head in heads:
-        analysis.inventory |= head.inventory
+        analysis.inventories.append(head.inventory)
         head.begin(analysis, Options())
         head.predict(analysis, part, Options())
     return analysis, part

@@ -80,7 +80,9 @@ def to_batch(docs: Sequence[Doc], *, is_annotated: bool = False) -> Batch:
             if found or doc.user_data.get(OWN_WORDS):
                 settled.append(number)
         start += len(doc)
-    keys, is_space, space_after, starts, entities, *given = table
+    keys, is_space, space_after, starts = table[0], table[1], table[2], table[3]
+    # Most Docs have none, and a short one would feel the cost.
+    has_annotation = is_annotated or np.count_nonzero(table[4:])
     strings = VocabStrings(vocabs := vocabs_of(docs))
     if any(attrs.IS_SPACE not in vocab.lex_attr_getters for vocab in vocabs):
         # A bare Vocab does not know.
@@ -92,16 +94,18 @@ def to_batch(docs: Sequence[Doc], *, is_annotated: bool = False) -> Batch:
         is_word=is_space == 0,
         space_after=space_after != 0,
         starts=starts.view(np.int64),
-        given=dict(zip(COLUMNS, given, strict=True)),
+        given=dict(zip(COLUMNS, table[5:], strict=True)) if has_annotation else {},
         settled=settled,
-        in_entity=entities == _INSIDE_ENTITY,
+        in_entity=table[4] == _INSIDE_ENTITY if has_annotation else None,
     )
     if is_annotated:
         marked = [m for m in marked if not m.is_whole or m.shown is not None]
-    return batch.with_multiwords(marked)
+    return batch.with_multiwords(marked) if marked else batch
 
 
 def vocabs_of(docs: Sequence[Doc]) -> list[Vocab]:
+    if len(docs) == 1:
+        return [docs[0].vocab]
     return list({id(doc.vocab): doc.vocab for doc in docs}.values())
 
 

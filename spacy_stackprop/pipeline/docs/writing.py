@@ -22,6 +22,7 @@ _WHITESPACE_KEYS = {
     name: get_string_id(label) for name, label in _ON_WHITESPACE.items()
 }
 _ROOT = get_string_id(ROOT)
+_START_VALUES = np.array([-1, 1]).view(np.uint64)
 _SENT_START: list[Any] = [attrs.SENT_START]
 
 
@@ -60,7 +61,7 @@ def write_analysis(docs: Sequence[Doc], analysis: Analysis) -> None:
         heads = analysis.heads[shown]
         relative[words] = (batch.word_tokens[heads] - words) * (heads != MISSING)
         ids.append(COLUMNS["head"])
-    starts = np.where(analysis.starts, 1, -1).view(np.uint64)
+    starts = _START_VALUES[analysis.starts.view(np.uint8)]
     for doc, place in zip(docs, batch.places(), strict=True):
         if len(doc):
             if ids:
