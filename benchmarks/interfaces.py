@@ -18,11 +18,12 @@ _FIRST_PARSE = 'import spacy, sys; spacy.load(sys.argv[1])("I don\'t like it.")'
 
 
 def starts(model: str, stock: str, scratch: Path) -> Iterator[list[object]]:
-    for title, name in ("spaCy's model", stock), ("ours", model):
-        yield [
-            title,
-            *_medians([run_python("-c", _FIRST_PARSE, name) for _ in range(5)]),
-        ]
+    def first_parse(name: str) -> list[object]:
+        return _medians([run_python("-c", _FIRST_PARSE, name) for _ in range(5)])
+
+    # A child's peak is at least this process's, which is above that of spaCy's model.
+    yield ["spaCy's model", first_parse(stock)[0], None]
+    yield ["ours", *first_parse(model)]
     folders = (str(scratch / f"compiled-{number}") for number in range(3))
     costs = [run_python("-c", _FIRST_PARSE, model, NUMBA_CACHE_DIR=f) for f in folders]
     yield ["ours, with nothing compiled yet", *_medians(costs)]
