@@ -122,10 +122,9 @@ def _earlier_run(
         folder.remove(CHECKPOINT)
         return Progress(**entry.recipe["run"]), True
     if stopped:
-        # If the best model so far is gone, the checkpoint's takes its place.
-        return stopped if folder.intact(BEST) else replace(
-            stopped, best_score=-1
-        ), False
+        if not folder.intact(BEST):  # the checkpoint's model takes its place
+            stopped.best_score = -1
+        return stopped, False
     if entry:
         return Progress(**entry.recipe["run"]), False
     if has_model and not request.overwrite:
@@ -217,6 +216,5 @@ def _remember(folder: OutputFolder, progress: Progress, *, is_finished: bool) ->
 
 
 def _model_in(out: Path) -> str | None:
-    return (
-        model_digest(str(out / BEST)) if (out / BEST / "config.cfg").exists() else None
-    )
+    has_model = (out / BEST / "config.cfg").exists()
+    return model_digest(str(out / BEST)) if has_model else None
