@@ -9,7 +9,6 @@ from typer import Argument, Option
 from ..extras import require_torch
 from ..formats.lines import UTF8
 from ..formats.names import InputFormat
-from ..training.config import write_config
 from ..treebank.download import DOWNLOADS, RELEASE
 from ..treebank.download import fetch as fetch_treebank
 from ..treebank.folder import Treebank
@@ -31,7 +30,7 @@ from .options import (
 )
 lazy from ..bulk.jobs import Job
 lazy from ..pipeline.models import use_gpu
-lazy from ..training.config import load_config
+lazy from ..training.config import load_config, write_config
 lazy from ..training.course import Course
 lazy from ..training.distillation import Distillation, Teaching
 lazy from ..training.packaging import build_wheel
