@@ -144,8 +144,7 @@ class OutputFolder:
     def require_replaceable(self, name: str, files: Iterable[str] = ()) -> None:
         """For the result's files so far, and for these."""
         for file in sorted({*files, *self._files(name)}):
-            if self._digest(file) is not None:
-                self._proof(name, file)
+            self._proof(name, file, self._digest(file))
 
     def new_path(self) -> Path:
         """Where to write a result, in any process, until it is committed."""
@@ -169,11 +168,13 @@ class OutputFolder:
         }
         digests = {file: file_digest(source) for file, source in sources.items()}
         kept = self._own(name)[-1].files if amend else {}
-        changed = [file for file in sources if self._digest(file) != digests[file]]
-        old = {f: self._proof(name, f) for f in changed if self._digest(f) is not None}
+        there = {file: self._digest(file) for file in sources}
+        changed = [file for file in sources if there[file] != digests[file]]
+        old = {f: proof for f in changed if (proof := self._proof(name, f, there[f]))}
         for file in self._files(name) - sources.keys() - kept.keys():
             with suppress(ValueError):  # it has become the user's, and is in no way
-                old[file] = self._proof(name, file)
+                if proof := self._proof(name, file, self._digest(file)):
+                    old[file] = proof
         entry = self._record(Entry(self.command, name, kept | digests, recipe))
         for file, proof in old.items():
             if not proof.is_proven:
@@ -191,8 +192,8 @@ class OutputFolder:
         """Those of a result's files that are as they were written."""
         for file in self._files(name):
             with suppress(ValueError):
-                self._proof(name, file)
-                (self.path / file).unlink()
+                if self._proof(name, file, self._digest(file)):
+                    (self.path / file).unlink()
         self._entries.pop((self.command, name), None)
 
     def tidy(self) -> None:
@@ -221,8 +222,10 @@ class OutputFolder:
             return file_digest(path)
         return "" if path.exists(follow_symlinks=False) else None
 
-    def _proof(self, name: str, file: str) -> Entry:
-        digest = self._digest(file)
+    def _proof(self, name: str, file: str, digest: str | None) -> Entry | None:
+        """That a file with this digest is ours, or None if nothing is there."""
+        if digest is None:
+            return None
         for entry in reversed(self._own(name)):
             if digest and entry.files.get(file) == digest:
                 return entry
