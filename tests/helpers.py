@@ -122,6 +122,13 @@ def setting(name):
     return Path(os.environ[name])
 
 
+def real_files(split):
+    """That split of each real treebank."""
+    paths = list(setting("STACKPROP_TREEBANKS").rglob(f"*-{split}.conllu"))
+    assert paths
+    return paths
+
+
 def run(module, *arguments, **options):
     command = [sys.executable, "-m", module, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, encoding="utf-8", **options)

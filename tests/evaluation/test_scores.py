@@ -7,7 +7,7 @@ from itertools import islice
 
 import pytest
 import spacy
-from helpers import SAMPLE, SMALL, TEST, example, setting
+from helpers import SAMPLE, SMALL, TEST, example, real_files
 from spacy.tokens import Doc
 from spacy.training import Example
 from udtools import udeval
@@ -38,9 +38,7 @@ def test_on_the_sample(cli, saved, tmp_path):
 
 
 def test_on_real_treebanks(cli, saved, tmp_path):
-    paths = list(setting("STACKPROP_TREEBANKS").rglob("*-test.conllu"))
-    assert paths
-    for path in paths:
+    for path in real_files("test"):
         gold = tmp_path / path.name
         gold.write_text(
             "".join(map(str, islice(read_file(path), 200))), encoding="utf-8"
@@ -69,9 +67,7 @@ def test_raw_text_on_the_sample(cli, saved, tmp_path):
 def test_raw_text_on_real_treebanks(cli, contracted, tmp_path):
     """A model that finds multiword tokens, often wrongly, tries the alignment hard."""
     contracted.to_disk(tmp_path / "model")
-    paths = list(setting("STACKPROP_TREEBANKS").rglob("*-dev.conllu"))
-    assert paths
-    for path in paths:
+    for path in real_files("dev"):
         gold = tmp_path / path.name
         gold.write_text(
             "".join(map(str, islice(read_file(path), 150))), encoding="utf-8"

@@ -4,7 +4,7 @@ import re
 
 import pytest
 import spacy
-from helpers import TRAIN, rows, setting
+from helpers import TRAIN, real_files, rows, setting
 
 from spacy_stackprop.formats.conllu import read_file
 from spacy_stackprop.formats.export import annotate
@@ -119,9 +119,7 @@ def test_round_trip_through_a_doc():
 
 
 def test_round_trip_on_real_treebanks():
-    paths = list(setting("STACKPROP_TREEBANKS").rglob("*-dev.conllu"))
-    assert paths
-    for path in paths:
+    for path in real_files("dev"):
         check_round_trip(path)
 
 

@@ -5,7 +5,7 @@ from itertools import islice
 
 import pytest
 import spacy
-from helpers import analysis, build, fit, rows, sentences, setting, validate
+from helpers import analysis, build, fit, real_files, rows, sentences, validate
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 
@@ -155,9 +155,7 @@ def test_docs_that_were_read_can_be_trained_on(contractions):
 
 
 def test_real_treebanks_go_through_docs_and_back():
-    paths = list(setting("STACKPROP_TREEBANKS").rglob("*-dev.conllu"))
-    assert paths
-    for path in paths:
+    for path in real_files("dev"):
         for gold, doc in islice(
             zip(read_file(path), read_conllu(path), strict=True), 300
         ):

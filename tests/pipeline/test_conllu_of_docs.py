@@ -5,7 +5,7 @@ from itertools import islice
 
 import pytest
 import spacy
-from helpers import paragraphs, rows, sentences, setting, validate
+from helpers import paragraphs, real_files, rows, sentences, validate
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
@@ -61,9 +61,7 @@ def test_they_stay_with_their_words_through_changes(given):
 
 
 def test_real_treebanks_come_back_but_for_their_enhanced_graphs():
-    paths = list(setting("STACKPROP_TREEBANKS").rglob("*-dev.conllu"))
-    assert paths
-    for path in paths:
+    for path in real_files("dev"):
         for gold, doc in islice(
             zip(read_file(path), read_conllu(path), strict=True), 300
         ):
