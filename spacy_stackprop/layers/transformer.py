@@ -1,5 +1,6 @@
 """A pretrained transformer as the tok2vec, through spacy-transformers."""
 
+import random
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import PurePath
@@ -93,6 +94,8 @@ def _forward(
     lengths = np.array(list(map(len, pieces["input_ids"])))
     outputs: list[Any] = [None] * len(docs)
     callbacks = []
+    # spacy-transformers draws from it, which would reorder a resumed run's batches.
+    random_state = random.getstate()
     with torch.autocast("cpu", torch.bfloat16, enabled=halve):
         for group in _groups(lengths, _CALL_COST[is_train]):
             arrays, callback = model.layers[0]([docs[n] for n in group], is_train)
@@ -102,6 +105,7 @@ def _forward(
             if is_train:
                 # A backward pass frees the graph of the halved weights.
                 torch.clear_autocast_cache()
+    random.setstate(random_state)
 
     def backprop(d_outputs: Sequence[Any]) -> list[Any]:
         for group, callback in callbacks:

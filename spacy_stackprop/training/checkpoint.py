@@ -1,6 +1,7 @@
 """All that a stopped run needs to go on as if it had not stopped, in one file."""
 
 import json
+import zlib
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file, save_file
 from spacy.language import Language
-from thinc.api import Ops, Optimizer, to_numpy
+from thinc.api import Ops, Optimizer, get_current_ops, to_numpy
 lazy import torch
 
 from ..layers.shim import NetworkShim
@@ -44,6 +45,7 @@ def read_progress(path: Path) -> Progress:
 
 def save(path: Path, nlp: Language, optimizer: Optimizer, progress: Progress) -> None:
     arrays = {"random": torch.get_rng_state().numpy()}
+    _seed_other_generators()
     for name, pipe, _ in whole_models(nlp):
         arrays[f"pipe/{name}"] = np.frombuffer(pipe.to_bytes(), np.uint8)
     places = {key: place for place, key in enumerate(_homes(nlp))}
@@ -62,12 +64,23 @@ def restore(path: Path, nlp: Language, optimizer: Optimizer) -> None:
     for name, pipe, _ in whole_models(nlp):
         pipe.from_bytes(arrays.pop(f"pipe/{name}").tobytes())
     torch.set_rng_state(torch.from_numpy(arrays.pop("random")))
+    _seed_other_generators()
     homes, tables = list(_homes(nlp).items()), _tables(optimizer)
     for label, value in arrays.items():
         name, place = label.split("/")
         key, ops = homes[int(place)]
         aligned: Any = torch.tensor(value).numpy()
         tables[name][key] = ops.asarray(aligned) if value.ndim else int(value)
+
+
+def _seed_other_generators() -> None:
+    """From torch's on the CPU, the one that is saved. CuPy's state cannot be read.
+
+    Thinc's dropout draws from NumPy or CuPy, and a transformer's from its device.
+    """
+    seed = zlib.crc32(torch.get_rng_state().numpy().tobytes())
+    get_current_ops().xp.random.seed(seed)
+    torch.cuda.manual_seed_all(seed)
 
 
 def _homes(nlp: Language) -> dict[tuple[int, str], Ops]:
