@@ -16,7 +16,7 @@ from spacy.training import Example
 from thinc.api import Model, Optimizer
 
 from .pipeline.noun_chunks import serve_blank_vocabularies
-lazy from .data.options import Options
+lazy from .data.options import Options, checked_line_breaks
 lazy from .data.spelling import ALL_MARKS
 lazy from .evaluation.scores import score
 lazy from .extras import require, require_torch
@@ -116,8 +116,9 @@ def make_parser(
     lemmas: bool,
     confidence: bool,
     scorer: Callable | None,
+    line_breaks: str = "space",
 ) -> TrainablePipe:
-    options = Options(lemmas=lemmas, confidence=confidence, overwrite=overwrite)
+    options = Options(lemmas, confidence, overwrite, checked_line_breaks(line_breaks))
     return StackpropParser(nlp.vocab, model, name, options=options, scorer=scorer)
 
 
@@ -147,14 +148,15 @@ def make_tagger(
     overwrite: bool,
     lemmas: bool,
     scorer: Callable | None,
+    line_breaks: str = "space",
 ) -> TrainablePipe:
     whole = stack(model, segmenter, [tagger], to_batch)
-    options = Options(lemmas=lemmas, overwrite=overwrite)
+    options = Options(lemmas, False, overwrite, checked_line_breaks(line_breaks))
     return StackpropTagger(nlp.vocab, whole, name, options=options, scorer=scorer)
 
 
 def make_tokenizer() -> Callable[[Language], Any]:
-    return lambda nlp: Tokenizer(nlp.vocab)
+    return lambda nlp: Tokenizer(nlp.vocab, nlp.Defaults.tokenizer_exceptions)
 
 
 def make_language_setter(code: str) -> Callable[[Language], Language]:

@@ -34,6 +34,7 @@ lazy from ..training.config import load_config, write_config
 lazy from ..training.course import Course
 lazy from ..training.distillation import Distillation, Teaching
 lazy from ..training.packaging import build_wheel
+lazy from ..training.refitting import refit_model
 lazy from ..training.runs import Request, run
 lazy from ..training.shrinking import shrink_model
 lazy from ..treebank.convert import convert as convert_treebank
@@ -166,6 +167,28 @@ def distill(
     use_gpu(gpu_id)
     course = Distillation(fetch_treebank(treebank, downloads, release), teaching)
     run(course, out, Request(config, overrides, lang, resume, overwrite))
+
+
+@app.command()
+def refit(
+    model: Annotated[str, Argument(help=MODEL_HELP)],
+    treebank: TreebankName,
+    out: Annotated[Path, Argument(help="The folder for the copy.")],
+    text: Annotated[
+        Path | None, Option("--paths.text", help="A file or a folder of edited prose.")
+    ] = None,
+    lexicon: Annotated[
+        Path | None, Option("--paths.lexicon", help="A file of lemmas and their forms.")
+    ] = None,
+    steps: Annotated[int, Option(min=1, help="How long the segmenter trains.")] = 8000,
+    release: Release = RELEASE,
+    downloads: Downloads = DOWNLOADS,
+    encoding: Encoding = UTF8,
+) -> None:
+    """Copy a model, and learn its tokens, sentences, lemmas and constraints anew."""
+    require_torch()
+    course = Course(fetch_treebank(treebank, downloads, release), encoding)
+    refit_model(model, course, out, text=text, lexicon=lexicon, steps=steps)
 
 
 @app.command()

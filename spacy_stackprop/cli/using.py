@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from ..data.options import LineBreaks, Options
 from ..formats.lines import UTF8
 from ..formats.names import InputFormat, OutputFormat
 from .options import (
@@ -26,7 +27,6 @@ from .options import (
 lazy from ..bulk.jobs import Job
 lazy from ..bulk.paths import format_of
 lazy from ..bulk.routing import parse_inputs
-lazy from ..data.options import Options
 lazy from ..evaluation.evaluate import evaluate_model
 lazy from ..evaluation.gold_words import summarise
 
@@ -60,6 +60,10 @@ def parse(
     confidence: Annotated[
         bool, Option("--confidence", help="Write each arc's probability in MISC.")
     ] = False,
+    line_breaks: Annotated[
+        LineBreaks,
+        Option(help="With end, a line break ends a sentence, as in a chat log."),
+    ] = LineBreaks.space,
     n_process: Processes = 1,
     scheduler: Annotated[
         str | None, Option(help="A Dask scheduler's address, to parse a folder there.")
@@ -73,7 +77,9 @@ def parse(
     inputs = [] if files == [Path("-")] else files or []
     path = None if output in (None, "-") else Path(str(output))
     kind = output_format or format_of(path) or OutputFormat.conllu
-    options = Options(lemmas=lemmas, confidence=confidence)
+    options = Options(
+        lemmas=lemmas, confidence=confidence, line_breaks=line_breaks.value
+    )
     job = Job(model, input_format, kind, encoding, text_key, options, gpu_id)
     summary = parse_inputs(
         job,

@@ -158,12 +158,15 @@ class Batch:
             gaps[[word - 1 for word in self.inner_words()]] = False
         return gaps
 
-    def words_after_blank_lines(self) -> Bools:
-        breaks = np.zeros(len(self.word_tokens) + 1, np.int64)
+    def line_breaks(self) -> dict[int, int]:
+        """How many come before each word that has any, in order."""
+        breaks: dict[int, int] = {}
         spaces = (~self.is_word).nonzero()[0]
         if len(spaces):
             words = self.word_tokens.searchsorted(spaces).tolist()
             texts = self.strings.many(self.keys[spaces])
             for word, text in zip(words, texts, strict=True):
-                breaks[word] += len(_LINE_BREAK.findall(text)) + text.count("\u2029")
-        return breaks[:-1] > 1
+                count = len(_LINE_BREAK.findall(text)) + text.count("\u2029")
+                if count and word < len(self.word_tokens):
+                    breaks[word] = breaks.get(word, 0) + count
+        return breaks

@@ -27,3 +27,4 @@ class Boundaries(NamedTuple):
     words: Words
     gaps: Bools  # whether whitespace follows each word
     starts: Ints  # 1, 0 or MISSING
+    opens: Bools  # whether each text opens a paragraph

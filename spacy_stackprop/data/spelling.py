@@ -25,6 +25,8 @@ class _Shapes(dict[int, str]):
 
 
 LINE_BREAKS = "\n\r\x85\u2028\u2029"
+# They part words as a space does.
+ZERO_WIDTH = "\u200b\ufeff"
 _SHAPES = _Shapes()
 _LONG_RUN = re.compile(r"(.)(?=\1\1\1\1)")  # all but the last four of a run
 _DIGIT = re.compile(r"\d")
@@ -47,6 +49,13 @@ def plain(text: str, form: Literal["NFC", "NFKC"] = "NFKC") -> str:
     if not text.isascii():
         text = unicodedata.normalize(form, text).translate(_PLAIN_QUOTES)
     return text if text.isalnum() else " ".join(text.split()) or " "
+
+
+def is_blank(text: str) -> bool:
+    """As `str.isspace`, which does not count spaces that have no width."""
+    if text.isascii():
+        return text.isspace()
+    return all(character.isspace() or character in ZERO_WIDTH for character in text)
 
 
 def lower(text: str) -> str:
@@ -82,7 +91,7 @@ def _marked(kind: Features, text: str) -> tuple[str, ...]:
     return tuple(map(str.__add__, kind.marks, bodies, strict=True))
 
 
-ALL_MARKS, FEW_MARKS = "=#12345abcd", "=#12"
+FORM_MARK, ALL_MARKS, FEW_MARKS = "=", "=#12345abcd", "=#12"
 
 
 # The four groups of Table 1 in Zhang and Weiss 2016.

@@ -16,14 +16,12 @@ from typing import NamedTuple
 
 from conllu.parser import parse_dict_value
 
+from ..data import universal
 from .lines import UTF8, line_error, numbered, read_lines
 
 BLANK = "_"
-# With CONJ, which is UD 1's.
-UPOS = {
-    *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "CONJ", "DET", "INTJ", "NOUN"),
-    *("NUM", "PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X"),
-}
+# With one that only UD 1 had.
+UPOS = universal.UPOS | {"CONJ"}
 _NUMBER = r"[1-9][0-9]{0,8}"
 _ID = re.compile(rf"({_NUMBER})(?:-({_NUMBER}))?|(?:0|{_NUMBER})\.{_NUMBER}")
 _TEXT, _SENT_ID = re.compile(r"#\s*text\s*="), re.compile(r"#\s*sent_id\s*=")

@@ -2,9 +2,11 @@
 
 import re
 
+from ..data.spelling import ZERO_WIDTH
+
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n", "|": r"\p", "\\": r"\\"}
 _MEANINGS = {code: character for character, code in _ESCAPES.items()}
-_SPECIAL = re.compile(r"[\s|\\]")
+_SPECIAL = re.compile(rf"[\s|\\{ZERO_WIDTH}]")
 _ESCAPED = re.compile(r"\\(?:[strnp\\]|u[0-9a-fA-F]{4})")
 
 

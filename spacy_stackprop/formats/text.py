@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from .lines import line_error
 
-# A paragraph longer than this is cut where a sentence seems to end,
+# A paragraph longer than this is cut where a sentence seems to end, or else a line,
 _LONG = 50_000
 # and one longer than this at any space.
 _TOO_LONG = 200_000
 MAX_UNSPACED = 1_000_000
 _ENDING = re.compile(r"""\w{4}[.!?]["'’”)]*\s+(?=[^\sa-z])|[。！？؟।]\s*(?=\w)""")
+_LINE_END = re.compile(r"\n(?=\S)")
 _SPACE = re.compile(r"\s(?=\S)")
 
 
@@ -55,5 +56,6 @@ def paragraphs(lines: Iterable[str], source: str) -> Iterator[Passage]:
 
 def _cut(text: str, start: int) -> int:
     found = _ENDING.search(text, start + _LONG, start + _TOO_LONG)
+    found = found or _LINE_END.search(text, start + _LONG, start + _TOO_LONG)
     found = found or _SPACE.search(text, start + _TOO_LONG)
     return found.end() if found else 0

@@ -45,7 +45,9 @@ def encode_words(encoder: Encoder, batch: Batch, words: Words) -> Encoded:
 
 def analyse(networks: Networks, batch: Batch, options: Options) -> Analysis:
     batch = networks.multiwords.apply(batch)
-    analysis = Analysis(batch, find_sentences(batch, networks.segmenter))
+    analysis = Analysis(
+        batch, find_sentences(batch, networks.segmenter, options.line_breaks)
+    )
     for head in networks.heads:
         analysis.inventories.append(head.inventory)
         head.begin(analysis, options)

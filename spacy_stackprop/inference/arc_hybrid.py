@@ -5,15 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data.analysis import Analysis
-from ..data.arrays import Ints
+from ..data.arrays import Floats, Ints
 from ..data.options import Options
 from ..storage.weights import WeightReader
 from ..transitions.arc_hybrid.decoding import Policy, decode
 from ..transitions.arc_hybrid.system import ACTIONS, TEMPLATES
+from ..transitions.constraints import Tables, class_of, tabulate
+from ..transitions.repair import Scores, Trees, find_faults, repair
 from ..transitions.state import FIRST_WORD_ROW
 from .confidence import TYPICAL, evidence
 from .head import Head, Slice, TreeHead
 from .spec import read_labels, read_linear
+from .tagger import MAIN_COLUMN
 from .templates import FastTemplateLayer, TemplateShape
 
 
@@ -71,6 +74,8 @@ class ArcHybridHead(TreeHead):
         self.arcs = FastTemplateLayer(spec.label_hidden, weights / "label_hidden")
         self.label_output = labels.packed()
         weights.skip("hints")
+        kept = (weights / "constraints").inventory
+        self.tables = tabulate(kept, labels.labels) if kept else None
 
     def begin(self, analysis: Analysis, options: Options) -> None:
         super().begin(analysis, options)
@@ -88,6 +93,37 @@ class ArcHybridHead(TreeHead):
             scores = self.label_output(hidden)
         else:  # all are UNSPECIFIED
             scores = np.zeros((len(heads), 1), np.float32)
-        self.store(analysis, part, heads, {"dep": scores.argmax(axis=1)})
+        labels = scores.argmax(axis=1)
+        if self.tables is not None and self.label_output.outputs:
+            _constrain(self.tables, analysis, part, heads, labels, scores)
+        self.store(analysis, part, heads, {"dep": labels})
         if analysis.evidence is not None:
-            analysis.evidence[part.place] = evidence(heads, log_probs, scores, part)
+            terms = evidence(heads, labels, log_probs, scores, part)
+            analysis.evidence[part.place] = terms
+
+
+def _constrain(
+    tables: Tables,
+    analysis: Analysis,
+    part: Slice,
+    heads: Ints,
+    labels: Ints,
+    scores: Floats,
+) -> None:
+    """Mend the heads and labels, and where that costs less the tags."""
+    size, tagger = len(heads), part.tagger if MAIN_COLUMN in part.tags else None
+    labels[heads == np.arange(size)] = scores.shape[1]
+    classes = tagger.word_classes(part) if tagger else np.full(size, class_of(""))
+    trees = Trees(part.words.lengths, heads, labels, classes)
+    if not np.count_nonzero(faults := find_faults(tables, trees)):
+        return
+    if tagger:
+        tag_scores, tag_classes = part.scores[MAIN_COLUMN], tagger.classes
+        tags = part.tags[MAIN_COLUMN].copy()
+    else:
+        tag_scores, tag_classes, tags = scores[:, :0], labels[:0], labels.copy()
+    before = classes.copy()
+    own = Scores(*map(np.ascontiguousarray, (scores, tag_scores, tag_classes)))
+    repair(tables, trees, own, faults, tags)
+    if tagger and len(words := (classes != before).nonzero()[0]):
+        tagger.retag(analysis, part, words, tags[words])

@@ -31,11 +31,15 @@ _RIDGE, _NEWTON_STEPS = 3.0, 12
 
 
 def evidence(
-    heads: Ints, log_probs: Floats, label_scores: Floats, part: Slice
+    heads: Ints, labels: Ints, log_probs: Floats, label_scores: Floats, part: Slice
 ) -> Floats:
     """(words, terms of the regression), from what the decoder gave."""
     attaching, around = -log_probs.T
     label, lengths = _surprisal(label_scores), part.words.lengths
+    # Constraints may have passed over the best label. A root's is past the last.
+    words = np.flatnonzero(labels < label_scores.shape[1])
+    behind = label_scores.max(axis=1)[words] - label_scores[words, labels[words]]
+    label[words] += behind / SOFTENING
     pos = (
         _surprisal(part.scores["pos"]) if "pos" in part.scores else np.zeros_like(label)
     )

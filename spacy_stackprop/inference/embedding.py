@@ -6,7 +6,8 @@ from itertools import chain, repeat
 import numpy as np
 
 from ..data.arrays import Floats, Ints, offsets, windows
-from ..data.spelling import GROUPS, Features, characters
+from ..data.emoji import with_smileys
+from ..data.spelling import FORM_MARK, GROUPS, Features, characters
 from ..data.words import Words
 from ..kernels.compilation import flat_kernel, summing_kernel
 from ..storage.weights import WeightReader
@@ -40,7 +41,8 @@ class SumEmbeddingSpec:
         finders, unknown = [rows.get for rows in by_mark.values()], repeat(UNKNOWN)
 
         def embed(words: Words) -> Floats:
-            columns = zip(finders, bodies(words.texts()), strict=True)
+            texts = with_smileys(words.texts(), by_mark[FORM_MARK])
+            columns = zip(finders, bodies(texts), strict=True)
             found = (map(find, own, unknown, strict=False) for find, own in columns)
             count = len(words.keys)
             rows = np.fromiter(

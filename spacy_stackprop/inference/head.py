@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,6 +13,9 @@ from ..data.options import Options
 from ..data.predicted_tags import TagSource
 from ..data.strings import StringTable
 from ..data.words import Words
+
+if TYPE_CHECKING:
+    from .tagger import TagHead
 
 
 @dataclass(slots=True)
@@ -25,6 +29,9 @@ class Slice:
     # Each word's score for each tag, by column, and the layer that they came from.
     scores: dict[str, Floats] = field(default_factory=dict)
     hidden: Floats | None = None
+    # The head that chose the tags, and each word's number among them, by column.
+    tagger: TagHead | None = None
+    tags: dict[str, Ints] = field(default_factory=dict)
 
 
 class Head(ABC):
@@ -32,6 +39,9 @@ class Head(ABC):
 
     `labels` has the columns of Gold that it learns from, each with its labels so far.
     """
+
+    # Whether it waits for all the others, as they may change what it reads.
+    is_last = False
 
     def __init__(self, labels: Mapping[str, Sequence[str]]) -> None:
         self.labels = labels

@@ -7,8 +7,10 @@ import numpy as np
 from ..data.arrays import Bools, Floats, Ints
 from ..data.spelling import FEW_MARKS
 from ..data.words import Words
-from ..kernels.compilation import flat_kernel
+from ..kernels.compilation import flat_kernel, summing_kernel
+from ..kernels.templates import add_rows
 from ..storage.weights import WeightReader
+from .cues import VALUES, find_cues
 from .embedding import SumEmbeddingSpec
 from .spec import read_linear
 from .templates import FastTemplateLayer, TemplateShape
@@ -24,7 +26,7 @@ class SegmenterSpec:
     """Reads `window` words on each side of a boundary, and the spaces around it.
 
     Here the runs of `Words` are whole texts. `gaps` says which words have
-    whitespace after them.
+    whitespace after them. Its cues tell it of what lies further off.
     """
 
     width: int
@@ -44,8 +46,9 @@ class SegmenterSpec:
             special=_SPECIAL_ROWS,
         )
 
-    def load(self, weights: WeightReader) -> FastSegmenter:
-        return FastSegmenter(self, weights)
+    def load(self, weights: WeightReader, cues: int = 0) -> FastSegmenter:
+        """One that was saved before format 3 has no cues."""
+        return FastSegmenter(self, weights, cues)
 
 
 def window_rows(gaps: Bools, texts: Ints, window: int) -> Ints:
@@ -74,21 +77,63 @@ def _fill_rows(gaps: Bools, texts: Ints, window: int, rows: Ints) -> None:
 
 
 class FastSegmenter:
-    def __init__(self, spec: SegmenterSpec, weights: WeightReader) -> None:
+    def __init__(self, spec: SegmenterSpec, weights: WeightReader, cues: int) -> None:
         self.window = spec.window
         self.hidden = FastTemplateLayer(spec.hidden, weights / "hidden")
-        self.output = read_linear(weights / "output", spec.hidden_width, 1).packed()
+        self.cues = np.zeros((VALUES, 0, spec.hidden_width), np.float32)
+        if cues:
+            self.cues = weights.array("cues", VALUES, cues, spec.hidden_width)
+        self.output = read_linear(weights / "output", spec.hidden_width, 1)
         self.embed = cached(spec.embedding.load(weights / "embedding"), spec.width)
 
     def __call__(self, words: Words, gaps: Bools) -> Floats:
         """The log odds that each word starts a sentence."""
         texts = np.arange(len(words.lengths)).repeat(words.lengths)
         scores = np.empty(len(gaps), np.float32)
+        cues = find_cues(words.keys, gaps, texts)
         for start in range(0, len(gaps), _SLICE):
             before = min(start, self.window + 2)
             seen = slice(start - before, start + _SLICE + self.window + 2)
             table = self.hidden.tabulate(self.embed(words.alone(words.keys[seen])))
             rows = window_rows(gaps[seen], texts[seen], self.window)
-            hidden = self.hidden(table, rows[before : before + _SLICE])
-            scores[start : start + _SLICE] = self.output(hidden)[:, 0]
+            own = slice(start, start + _SLICE)
+            hidden = np.empty_like(self.hidden.bias)
+            _score(
+                table,
+                rows[before:],
+                self.cues,
+                cues[own],
+                self.hidden.bias,
+                *self.output[:2],
+                hidden,
+                scores[own],
+            )
         return scores
+
+
+@flat_kernel
+def _score(
+    table: Floats,
+    rows: Ints,
+    cue_table: Floats,
+    cues: Ints,
+    hidden_bias: Floats,
+    weight: Floats,
+    bias: Floats,
+    hidden: Floats,
+    scores: Floats,
+) -> None:
+    for word in range(len(scores)):
+        for unit in range(len(hidden)):
+            hidden[unit] = hidden_bias[unit]
+        add_rows(cue_table, cues[word, : cue_table.shape[1]], hidden)
+        add_rows(table, rows[word], hidden)
+        scores[word] = bias[0] + _rectified_sum(weight[0], hidden)
+
+
+@summing_kernel
+def _rectified_sum(weight: Floats, hidden: Floats) -> np.float32:
+    total = np.float32(0)
+    for unit in range(len(hidden)):
+        total += weight[unit] * max(hidden[unit], np.float32(0))
+    return total

@@ -2,28 +2,38 @@
 
 import numpy as np
 
-from ..data.arrays import Bools, Ints, offsets, run_lengths
+from ..data.arrays import Bools, Ints, changes, offsets, run_lengths
 from ..data.batch import Batch
+from ..data.options import LineBreaks
 from ..data.words import Words
 from ..kernels.compilation import flat_kernel
 from ..transitions.state import MAX_WORDS
+from .lines import find_layout
 from .segmenter import FastSegmenter
 
 
-def find_sentences(batch: Batch, segmenter: FastSegmenter | None) -> Bools:
+def find_sentences(
+    batch: Batch, segmenter: FastSegmenter | None, line_breaks: str = LineBreaks.space
+) -> Bools:
     """Which tokens start a sentence.
 
-    Preset values win. Elsewhere a sentence starts after a blank line, or where the
-    segmenter says so, but not inside an entity. Whitespace goes with the sentence
+    Preset values win. Elsewhere a sentence starts where the lines or the segmenter
+    say so, but not inside an entity. Whitespace goes with the sentence
     before it.
     """
     preset = batch.starts.copy()
     preset[batch.text_starts()] = 1
     if np.count_nonzero(preset) == len(preset):
         return preset == 1
-    wanted = batch.words_after_blank_lines()
+    layout = find_layout(batch, line_breaks)
+    wanted = changes(batch.text_numbers[batch.word_tokens])
+    if layout.openings:
+        wanted[layout.openings] = True
     if segmenter is not None and len(wanted):
-        wanted |= segmenter(batch.words_by_text(), batch.word_gaps()) > 0
+        found = segmenter(batch.words(run_lengths(wanted)), batch.word_gaps()) > 0
+        if layout.inside:
+            found[layout.inside] = False
+        wanted |= found
     if batch.multiwords:
         wanted[batch.inner_words()] = False
     starts = np.zeros(len(preset), bool)

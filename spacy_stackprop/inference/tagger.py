@@ -6,12 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data.analysis import Analysis
-from ..data.arrays import Floats, Ints, number_labels
+from ..data.arrays import MISSING, Floats, Ints, number_labels
 from ..data.options import Options
 from ..kernels.matmul import Matrix
 from ..lemmas.lemmatizer import Lemmatizer
 from ..storage.weights import WeightReader
+from ..transitions.constraints import class_of, external_pos
 from .head import Head, LabelHead, Slice
+from .lemmas import LemmaHead
 from .spec import Linear, read_labels, read_linear
 
 # The column that the others have to agree with.
@@ -44,7 +46,9 @@ class TaggerSpec:
         tags = TagHead(project, layers, weights.inventory)
         if lemmas is None:
             return (tags,)
-        return tags, LemmaHead(lemmas, (weights / "dictionary").inventory)
+        seen, ranking = ((weights / n).inventory for n in ("dictionary", "ranking"))
+        lemmatizer = Lemmatizer(lemmas.labels, seen, ranking)
+        return tags, LemmaHead(lemmatizer, lemmas.packed(), tags.keys)
 
 
 class TagHead(LabelHead):
@@ -61,17 +65,42 @@ class TagHead(LabelHead):
         self.outputs = {name: layers[name].packed() for name in self.keys}
         others = self.keys.keys() - {MAIN_COLUMN} if MAIN_COLUMN in self.keys else ()
         self.penalties = {n: self._penalties(n, pairs.get(n, ())) for n in others}
+        self.classes = np.array(
+            list(map(class_of, self.labels.get("pos", ()))), np.int64
+        )
+        # That of each set of features with an ExtPos, and MISSING for the others.
+        external = map(external_pos, self.labels.get("morph", ()))
+        self.external = np.array([class_of(p) if p else MISSING for p in external])
 
     def predict(self, analysis: Analysis, part: Slice, options: Options) -> None:
         hidden = part.vectors if self.project is None else self.project(part.vectors)
-        part.hidden = hidden
-        best: dict[str, Ints] = {}
+        part.hidden, part.tagger = hidden, self
         for name, output in self.outputs.items():
             part.scores[name] = scores = output(hidden)
             if name in self.penalties:
-                scores += self.penalties[name][best[MAIN_COLUMN]]
-            best[name] = scores.argmax(axis=1)
-            analysis.columns[name][part.place] = self.keys[name][best[name]]
+                scores += self.penalties[name][part.tags[MAIN_COLUMN]]
+            part.tags[name] = best = scores.argmax(axis=1)
+            analysis.columns[name][part.place] = self.keys[name][best]
+
+    def word_classes(self, part: Slice) -> Ints:
+        """As the constraints on a tree take them."""
+        classes = self.classes[part.tags[MAIN_COLUMN]]
+        if "morph" in part.tags:
+            external = self.external[part.tags["morph"]]
+            np.copyto(classes, external, where=external != MISSING)
+        return classes
+
+    def retag(self, analysis: Analysis, part: Slice, words: Ints, pos: Ints) -> None:
+        """Give some of the slice's words these parts of speech, and tags to fit."""
+        assert part.hidden is not None
+        for name, output in self.outputs.items():
+            best = pos
+            if name in self.penalties:
+                scores = output(part.hidden[words]) + self.penalties[name][pos]
+                if name == "morph":
+                    scores -= 1000 * (self.external != MISSING)
+                best = scores.argmax(axis=1)
+            analysis.columns[name][part.place][words] = self.keys[name][best]
 
     def _penalties(self, name: str, pairs: Iterable[tuple[str, str]]) -> Floats:
         """(parts of speech, labels): minus infinity for a pair that is ruled out."""
@@ -83,27 +112,3 @@ class TagHead(LabelHead):
         # Partial annotation can leave a label or a part of speech with no partner.
         allowed = seen | ~seen.any(axis=0) | ~seen.any(axis=1, keepdims=True)
         return np.where(allowed, 0, -np.inf).astype(np.float32)
-
-
-class LemmaHead(Head):
-    """Comes after the TagHead, whose projection and parts of speech it reads."""
-
-    def __init__(self, layer: Linear, dictionary: Mapping[str, list[str]]) -> None:
-        super().__init__({"lemma": layer.labels})
-        self.lemmatizer = Lemmatizer(layer.labels, dictionary)
-        self.output = layer.packed()
-
-    def begin(self, analysis: Analysis, options: Options) -> None:
-        if options.lemmas and self.output.outputs:
-            analysis.columns["lemma"] = np.empty(len(analysis.heads), np.uint64)
-
-    def predict(self, analysis: Analysis, part: Slice, options: Options) -> None:
-        if (column := analysis.columns.get("lemma")) is not None:
-            assert part.hidden is not None
-            if MAIN_COLUMN in part.scores:
-                pos = analysis.columns[MAIN_COLUMN][part.place]
-            else:
-                pos = np.zeros_like(part.words.keys)
-            scores = self.output(part.hidden)
-            lemmas = self.lemmatizer(part.words, scores, pos, analysis.label)
-            column[part.place] = part.words.strings.add(lemmas)

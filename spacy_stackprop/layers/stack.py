@@ -5,6 +5,7 @@ Thinc saves layers by their position, so their order is part of the model format
 
 from collections.abc import Iterable, Sequence
 from functools import partial
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import srsly
@@ -15,6 +16,7 @@ from ..data.analysis import Analysis
 from ..data.options import Options
 from ..inference.analyse import Networks, analyse
 from ..inference.confidence import TYPICAL
+from ..inference.cues import CUES
 from ..inference.head import Head
 from ..multiwords.tables import MultiwordTables
 from .shim import shim_of
@@ -47,7 +49,8 @@ def parts_of(model: Model) -> Parts:
 
 
 def heads_of(model: Model) -> list[Head]:
-    return [head for layer in model.layers[2:] for head in shim_of(layer).fast]
+    heads = [head for layer in model.layers[2:] for head in shim_of(layer).fast]
+    return sorted(heads, key=attrgetter("is_last"))
 
 
 def networks_of(model: Model, docs: Sequence[Doc] = ()) -> Networks:
@@ -65,7 +68,7 @@ def networks_of(model: Model, docs: Sequence[Doc] = ()) -> Networks:
 def _init(model: Model, X: Sequence[Doc] | None = None, Y: Any = None) -> None:
     tok2vec, segmenter, heads = parts_of(model)
     tok2vec.initialize(X=X)
-    shim_of(segmenter).initialize()
+    shim_of(segmenter).initialize(cues=CUES)
     for head in heads.values():
         shim_of(head).initialize(width=tok2vec.get_dim("nO"))
 

@@ -1,14 +1,17 @@
 """The rules for lemmas that the training words had."""
 
-from collections.abc import Mapping
-
-from spacy.parts_of_speech import IDS as PARTS_OF_SPEECH
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
 
 from ..data.spelling import lower, plain
-from .edit_trees import apply_rule
+from .edit_trees import NO_EDIT, adds_a_name, apply_rule, outline, small
 
 # The first words of a large corpus include most of its common ones.
 _MOST_WORDS = 50_000
+# An edit that adds this many letters, and was seen with fewer lemmas than that, is no
+# pattern of the language but a piece of the training text.
+_MANY_LETTERS, _MANY_LEMMAS = 3, 3
+_MANY_ENDINGS = 150
 
 
 class Dictionary:
@@ -17,21 +20,13 @@ class Dictionary:
         self.entries: dict[str, tuple[str, ...]] = {}
         for rule, keys in exported.items():
             alone = (rule,)
-            for key in keys:
+            for key in () if adds_a_name(rule) else keys:
                 self.entries[key] = self.entries.get(key, ()) + alone
 
     def add(self, text: str, pos: str, rule: str) -> None:
-        rules = self.entries.get(key := _key(text, pos), ())
+        rules = self.entries.get(key := key_of(text, pos), ())
         if rule not in rules and (rules or len(self.entries) < _MOST_WORDS):
             self.entries[key] = tuple(sorted((*rules, rule)))
-
-    def find(self, text: str, pos: str) -> tuple[str, ...]:
-        return self.entries.get(_key(text, pos), ())
-
-    def is_lemma(self, form: str) -> bool:
-        """Whether this word in small letters has been its own lemma."""
-        rules = (rule for pos in PARTS_OF_SPEECH for rule in self.find(form, pos))
-        return any(apply_rule(rule, form) == form for rule in rules)
 
     def export(self) -> dict[str, list[str]]:
         """By rule, and sorted so that it does not spell out the training text."""
@@ -42,9 +37,53 @@ class Dictionary:
         return dict(sorted(words.items()))
 
 
-def form_of(key: str) -> str:
-    return key.rpartition(" ")[0]
-
-
-def _key(text: str, pos: str) -> str:
+def key_of(text: str, pos: str) -> str:
     return f"{lower(plain(text))} {pos}"
+
+
+class Patterns:
+    """What a Dictionary says of words that it lacks: its lemmas, and its edits."""
+
+    def __init__(self, dictionary: Dictionary) -> None:
+        # How many forms each lemma had, and how many lemmas each edit made.
+        self.lemmas: Counter[str] = Counter()
+        self.support: Counter[str] = Counter()
+        edits: set[tuple[str, str]] = set()
+        made: set[tuple[str, str]] = set()
+        for key, rules in dictionary.entries.items():
+            if len(rules) == 1 and rules[0][1:] == NO_EDIT:
+                self.lemmas[key] += 1
+                continue
+            form, _, pos = key.rpartition(" ")
+            lemmas = {small(apply_rule(rule, form) or form): rule[1:] for rule in rules}
+            self.lemmas.update(f"{lemma} {pos}" for lemma in lemmas)
+            edits.update((pos, edit) for edit in lemmas.values())
+            made.update(lemmas.items())
+        self.support.update(edit for _, edit in made)
+        self._by_ending: dict[str, dict[str, list[str]]] = defaultdict(dict)
+        for pos, edit in sorted(edits):
+            if edit != NO_EDIT and self._carries_over(edit):
+                self._by_ending[pos].setdefault(outline(edit).ending, []).append(edit)
+        self._sizes = {
+            pos: sorted(set(map(len, own))) for pos, own in self._by_ending.items()
+        }
+
+    def edits(self, word: str, pos: str) -> Iterator[str]:
+        """Those that may fit it."""
+        for size in self._sizes.get(pos, ()):
+            if size < len(word):
+                yield from self._by_ending[pos].get(word[len(word) - size :], ())
+
+    def stems(self, word: str, pos: str) -> list[str]:
+        """The lemmas that it begins with, where endings are too many to know all."""
+        if len(self._by_ending.get(pos, ())) < _MANY_ENDINGS:
+            return []
+        stems = (word[:size] for size in range(2, len(word) - 2))
+        return [stem for stem in stems if f"{stem} {pos}" in self.lemmas]
+
+    def _carries_over(self, edit: str) -> bool:
+        """What one word had carries over only as a short change of ending."""
+        own, support = outline(edit), self.support[edit]
+        if sum(map(len, own.added)) >= _MANY_LETTERS:
+            return own.keeps_stem and support >= _MANY_LEMMAS
+        return own.keeps_start or (own.keeps_stem and support > 1)

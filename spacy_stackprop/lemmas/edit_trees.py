@@ -1,13 +1,15 @@
 """Rules that turn one word into another: a case, and one of spaCy's edit trees.
 
-A rule is a string, so that it can be a label. Saved models hold these strings, so a
-change here is a change of the model format.
+A rule is a string, so that it can be a label. Its first letter is the case, and the
+rest is the edit. Saved models hold these strings, so a change here is a change of the
+model format.
 """
 
 import json
 import re
 import unicodedata
 from functools import lru_cache
+from typing import NamedTuple
 
 from spacy.pipeline._edit_tree_internals.edit_trees import EditTrees
 from spacy.strings import StringStore
@@ -15,23 +17,30 @@ from spacy.strings import StringStore
 from ..data.spelling import lower, plain
 
 # The result is in small letters, or has a capital, or is edited as it was written.
-_LOWER, _TITLE, _AS_WRITTEN = "ltw"
+LOWER, TITLE, AS_WRITTEN = "ltw"
 # Finding a tree takes cubic time. Longer words stay as they are.
-_LONGEST = 64
+LONGEST = 64
 _MATCH = "prefix_len", "suffix_len", "prefix_tree", "suffix_tree"
 _NO_TREE = 2**32 - 1
 _ADDRESS = re.compile(r"@|//|\.\w\w")
 
 
+class Outline(NamedTuple):
+    """What an edit does to any word that it fits."""
+
+    ending: str  # that the word must have
+    added: tuple[str, ...]
+    keeps_stem: bool  # or else it replaces the whole word
+    keeps_start: bool  # with all that comes before the ending
+
+
 @lru_cache(maxsize=2**17)
 def find_rule(word: str, result: str) -> str:
     word, result = (unicodedata.normalize("NFC", text) for text in (word, result))
-    if max(len(word), len(result)) > _LONGEST:
+    if max(len(word), len(result)) > LONGEST:
         return UNCHANGED
-    small = _small(result)
-    case = {small.capitalize(): _TITLE, small: _LOWER}.get(result, _AS_WRITTEN)
-    if case != _AS_WRITTEN:
-        word, result = _small(word), small
+    if (case := case_of(result)) != AS_WRITTEN:
+        word, result = small(word), small(result)
     trees = EditTrees(strings := StringStore())
     trees.add(word, result)
     nodes = [
@@ -43,54 +52,67 @@ def find_rule(word: str, result: str) -> str:
     return case + json.dumps(nodes, ensure_ascii=False, separators=(",", ":"))
 
 
+def case_of(word: str) -> str:
+    folded = small(word)
+    return {folded.capitalize(): TITLE, folded: LOWER}.get(word, AS_WRITTEN)
+
+
 def apply_rule(rule: str, word: str) -> str | None:
     """None if the rule does not fit the word."""
-    if rule[0] == _AS_WRITTEN:
-        word = unicodedata.normalize("NFC", word)
-    else:
-        word = _small(word)
-    trees = _load(rule)
-    result = trees.apply(len(trees) - 1, word) or ""
-    result = result.capitalize() if rule[0] == _TITLE else result
+    word = unicodedata.normalize("NFC", word) if rule[0] == AS_WRITTEN else small(word)
+    result = apply_edit(rule[1:], word)
+    result = result.capitalize() if rule[0] == TITLE else result
     return unicodedata.normalize("NFC", result) or None
 
 
+def apply_edit(edit: str, word: str) -> str:
+    """The empty string if it does not fit."""
+    if edit == NO_EDIT:
+        return word
+    trees, root = _load(edit)
+    return trees.apply(root, word) or ""
+
+
 @lru_cache(maxsize=2**13)
-def insertions(rule: str) -> tuple[str, ...]:
-    """The strings that a rule adds to any word, in the place of nothing."""
-    nodes = json.loads(rule[1:])
-    return tuple(node[1] for node in nodes if len(node) == 2 and not node[0])
-
-
-def case_of(rule: str) -> str:
-    """The rule with this one's case and no edit."""
-    return rule[0] + UNCHANGED[1:]
+def outline(edit: str) -> Outline:
+    nodes = json.loads(edit)
+    last = root = nodes[-1]
+    while len(last) > 2 and last[3] >= 0:
+        last = nodes[last[3]]
+    return Outline(
+        ending=last[0] if len(last) == 2 else "",
+        added=tuple(node[1] for node in nodes if len(node) == 2 and node[1]),
+        keeps_stem=len(root) > 2,
+        keeps_start=len(root) > 2 and len(nodes) <= 2 and root[2] < 0,
+    )
 
 
 def adds_a_name(rule: str) -> bool:
     """Whether it brings in a part of a name or an address, as no inflection does."""
+    own = outline(rule[1:])
     return any(
         _ADDRESS.search(text) or (len(text) > 2 and text != text.lower())
-        for text in insertions(rule)
+        for text in (own.added if own.keeps_stem else ())
     )
 
 
-def _small(word: str) -> str:
+def small(word: str) -> str:
     return lower(plain(word, "NFC"))
 
 
 @lru_cache(maxsize=2**13)
-def _load(rule: str) -> EditTrees:
+def _load(edit: str) -> tuple[EditTrees, int]:
     strings = StringStore()
     nodes = [
         {"orig": strings.add(node[0]), "subst": strings.add(node[1])}
         if len(node) == 2
         else {name: n % 2**32 for name, n in zip(_MATCH, node, strict=True)}
-        for node in json.loads(rule[1:])
+        for node in json.loads(edit)
     ]
     trees = EditTrees(strings)
     trees.from_json(nodes)
-    return trees
+    return trees, len(nodes) - 1
 
 
 UNCHANGED = find_rule("aB", "aB")
+NO_EDIT = UNCHANGED[1:]

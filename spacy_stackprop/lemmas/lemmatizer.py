@@ -1,83 +1,158 @@
-"""From the tagger's scores for rules to each word's lemma."""
+"""From words and their predicted tags to their lemmas."""
 
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from operator import itemgetter
+from typing import Any, NamedTuple
 
-import numpy as np
+from ..data.arrays import Floats, number_labels
+from .candidates import (
+    NAME,
+    Candidate,
+    Candidates,
+    Tagged,
+    ending_contexts,
+    seen_candidates,
+    seen_choice,
+    tag_contexts,
+)
+from .case import CASE_CHOICES, CASES, case_contexts, in_case
+from .dictionary import Dictionary, Patterns, key_of
+from .edit_trees import LOWER, NO_EDIT, apply_rule, case_of, small
+from .known_words import KnownWords
+from .ranker import Ranker
 
-from ..data.arrays import Floats, Hashes
-from ..data.spelling import lower
-from ..data.words import Words
-from .dictionary import Dictionary, form_of
-from .edit_trees import adds_a_name, apply_rule, case_of, insertions
+# The network has a say among the candidates that are this near to the best,
+_NEAR = 2.5
+# with this weight. No rule's score counts as further behind its best than the last.
+_NETWORK_WEIGHT, _FAR_BEHIND = 0.4, 8.0
+# In a model with no ranker: what it is worth to be a known lemma.
+_KNOWN = 1.0
 
-_CAPACITY = 2**16
-# A word that none of this many best rules fits is its own lemma.
-_TRIES = 8
-# A rule that adds this many letters, and was seen with fewer words than that, is no
-# pattern of the language but a piece of the training text.
-_MANY_LETTERS, _MANY_WORDS = 3, 3
+type Ranked[Item] = list[tuple[float, Item]]
+
+
+class Doubt(NamedTuple):
+    """Lemmas that only the word's context can decide between."""
+
+    lemmas: list[str]
+    scores: list[float]
+    rules: list[tuple[int, int]]  # the network's, for each
+
+    def settle(self, rule_scores: Floats, best: float) -> str:
+        floor = best - _FAR_BEHIND
+        totals = self.scores[:]
+        for place, rules in enumerate(self.rules):
+            for rule in rules:
+                score = max(rule_scores.item(rule), floor) if rule >= 0 else floor
+                totals[place] += _NETWORK_WEIGHT / 2 * score
+        return self.lemmas[totals.index(max(totals))]
 
 
 class Lemmatizer:
-    """Applies the best rule that fits, and remembers what each rule made of a word.
+    """A word that was seen with its part of speech keeps to the lemmas that it had.
 
-    A word that was seen with its part of speech keeps to the rules that it had.
+    Another takes one that the lexicon lists, or one that the edits of other words give.
     """
 
-    def __init__(self, rules: Sequence[str], seen: Mapping[str, list[str]]) -> None:
-        """`rules` are those that have scores, and `seen` is an exported Dictionary."""
-        self.rules, self.seen, self.dictionary = rules, seen, Dictionary(seen)
-        self._lemmas: dict[int, str] = {}
+    def __init__(
+        self,
+        rules: Sequence[str],
+        seen: Mapping[str, list[str]],
+        ranking: Mapping[str, Any],
+    ) -> None:
+        """`rules` are those that the network scores, `seen` is an exported Dictionary,
+        and `ranking` is what `learn_ranking` gave, or empty."""
+        self.rules, self.seen = rules, seen
+        self.known = KnownWords.load(ranking.get("known"))
+        self.endings = Ranker(ranking.get("endings", {}))
+        self.cases = Ranker(ranking.get("cases", {}))
+        self.slips = ranking.get("slips", {})
+        self.names_are_fixed = ranking.get("names_are_fixed", False)
+        self._numbers = number_labels(rules)
 
-    def __call__(
-        self, words: Words, scores: Floats, pos: Hashes, label: Callable[[int], str]
-    ) -> list[str]:
-        """`pos` has the keys of the parts of speech, which `label` spells out."""
-        if len(self._lemmas) > _CAPACITY:
-            self._lemmas = {}
-        best = scores.argmax(axis=1)
-        choices = best.view(np.uint64) + pos * np.uint64(len(self.rules))
-        # Keys are hashes or small numbers, so a sum stands for a word and its choices.
-        cases = (words.keys + (choices << np.uint64(32))).tolist()
-        lemmas: list[Any] = list(map(self._lemmas.get, cases))
-        for word in [place for place, lemma in enumerate(lemmas) if lemma is None]:
-            text = words.strings[int(words.keys[word])]
-            known = self.dictionary.find(text, label(int(pos[word])))
-            rule = known[0] if len(known) == 1 else self.rules[best[word]]
-            if (not known or rule in known) and (
-                lemma := self._apply(rule, text, known)
-            ):
-                lemmas[word] = self._lemmas[cases[word]] = lemma
-            else:
-                lemmas[word] = self._next_best(text, scores[word], known)
-        return lemmas
-
-    def _next_best(self, text: str, scores: Floats, known: Sequence[str]) -> str:
-        ranked = [self.rules[rule] for rule in np.argsort(-scores)[:_TRIES]]
-        for rule in [*(rule for rule in ranked if rule in known), *known, *ranked]:
-            if lemma := self._apply(rule, text, known):
-                return lemma
-        return unicodedata.normalize("NFC", text)
-
-    def _apply(self, rule: str, text: str, known: Sequence[str]) -> str | None:
-        """A rule that would bring in another word gives only its case."""
-        lemma = apply_rule(rule, text)
-        if not (lemma and insertions(rule)):
-            return lemma
-        is_foreign = adds_a_name(rule) or (
-            self._is_odd(rule) and (rule not in known or self._joins(text, lemma))
+    @cached_property
+    def dictionary(self) -> Dictionary:
+        slips = {rule: set(keys) for rule, keys in self.slips.items()}
+        return Dictionary(
+            {
+                rule: [key for key in keys if key not in slips[rule]]
+                if rule in slips
+                else keys
+                for rule, keys in self.seen.items()
+            }
         )
-        return apply_rule(case_of(rule), text) if is_foreign else lemma
 
-    def _is_odd(self, rule: str) -> bool:
-        if sum(map(len, insertions(rule))) < _MANY_LETTERS:
-            return False
-        return len(set(map(form_of, self.seen.get(rule, ())))) < _MANY_WORDS
+    @cached_property
+    def candidates(self) -> Candidates:
+        return Candidates(Patterns(self.dictionary), self.known)
 
-    def _joins(self, text: str, lemma: str) -> bool:
-        """As "any" has the lemma "anywhere" where a text has "any where"."""
-        start, whole = lower(text), lower(lemma)
-        parts = start, whole.removeprefix(start)
-        return whole.startswith(start) and all(map(self.dictionary.is_lemma, parts))
+    def __call__(self, word: Tagged) -> str | Doubt:
+        text, pos = word.text, word.pos
+        seen = self.dictionary.entries.get(key_of(text, pos), ())
+        if len(seen) == 1 and (lemma := apply_rule(seen[0], text)):
+            is_plain = seen[0][0] == LOWER and text.islower() and pos != NAME
+            if is_plain or lemma == text:
+                return lemma
+        endings = self._rank_endings(word, seen)
+        options: dict[str, tuple[float, str]] = {}
+        for score, (folded, edit, _) in _near(endings):
+            for more, case in _near(self._rank_cases(word, folded, seen)):
+                lemma = unicodedata.normalize("NFC", in_case(folded, case, text))
+                options.setdefault(lemma, (score + more, edit))
+        if len(options) == 1:
+            return next(iter(options))
+        return Doubt(
+            list(options),
+            [score for score, _ in options.values()],
+            [self._rules_for(lemma, edit) for lemma, (_, edit) in options.items()],
+        )
+
+    def _rank_endings(self, word: Tagged, seen: Sequence[str]) -> Ranked[Candidate]:
+        form, pos = small(word.text), word.pos
+        had = seen_candidates(form, word, seen) if seen else None
+        found = had or self._unseen_candidates(form, word)
+        if len(found) == 1:
+            return [(0, found[0])]
+        if had:
+            choices = [seen_choice(form, candidate) for candidate in found]
+            scores = self.endings.scores(tag_contexts(*word[1:4]), choices)
+        elif self.endings.weights:
+            choices = [self.candidates.describe(pos, candidate) for candidate in found]
+            contexts = ending_contexts(form, word, found[0].is_listed)
+            scores = self.endings.scores(contexts, choices)
+        else:
+            lemmas = self.candidates.patterns.lemmas
+            scores = [_KNOWN * (f"{c.lemma} {pos}" in lemmas) for c in found]
+        return list(zip(scores, found, strict=True))
+
+    def _unseen_candidates(self, form: str, word: Tagged) -> list[Candidate]:
+        """Where names seldom change, a wrong tag must not make one a non-word."""
+        found, is_known = self.candidates.find(form, word.pos), self.candidates.is_known
+        if self.names_are_fixed and len(found) > 1 and word.looks_like_a_name:
+            found[1:] = [c for c in found[1:] if is_known(c.lemma, word.pos)]
+        return found
+
+    def _rank_cases(self, word: Tagged, lemma: str, seen: Sequence[str]) -> Ranked[str]:
+        if word.text.lower() == word.text.upper():
+            return [(0, LOWER)]
+        if not self.cases.weights:
+            return [(0, case) for case in [rule[0] for rule in seen] or CASES[:3]]
+        contexts = case_contexts(word, lemma, seen, self.known)
+        return list(zip(self.cases.scores(contexts, CASE_CHOICES), CASES, strict=True))
+
+    def _rules_for(self, lemma: str, edit: str) -> tuple[int, int]:
+        """The network's rules that show its edit and its case. -1 stands for none."""
+        case, numbers = case_of(lemma), self._numbers
+        rules = (other + edit for other in (case, *CASES))
+        own = next((numbers[rule] for rule in rules if rule in numbers), -1)
+        return own, own if case + edit in numbers else numbers.get(case + NO_EDIT, -1)
+
+
+def _near[Item](ranked: Ranked[Item]) -> Ranked[Item]:
+    """The best, and any that the network could yet put before it."""
+    if len(ranked) == 1:
+        return ranked
+    ranked.sort(key=itemgetter(0), reverse=True)
+    return [item for item in ranked if item[0] >= ranked[0][0] - _NEAR]

@@ -4,11 +4,13 @@ import torch
 from torch import Tensor, nn
 
 from ..data.gold import Gold
+from ..data.sources import Sources
 from ..inference.arc_hybrid import ArcHybridParserSpec, arc_rows
 from ..transitions.arc_hybrid.decoding import Policy, roll_out
 from ..transitions.arc_hybrid.system import ACTIONS
+from ..transitions.repair import kept_constraints
 from .auxiliary_losses import AuxiliaryLosses
-from .base import HeadNetwork, as_array, linear
+from .base import HeadNetwork, Table, as_array, linear
 from .labels import LabelLayer, choice_loss
 from .templates import TemplateLayer
 
@@ -24,10 +26,14 @@ class ArcHybridParser(HeadNetwork):
         self.label_output = LabelLayer(spec.hidden_width)
         # Saved models have its weights under this name.
         self.hints = AuxiliaryLosses(width)
+        self.constraints = Table([])
 
     def observe(self, gold: Gold) -> None:
         self.label_output.add(gold.labels["dep"])
         self.hints.observe(gold)
+
+    def learn_tables(self, sources: Sources) -> None:
+        self.constraints.data = kept_constraints(sources.golds)
 
     def forward(self, vectors: Tensor, gold: Gold) -> Tensor:
         tokens = self.project(vectors)

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from ..data.arrays import Floats
 from ..data.gold import Gold
+from ..data.sources import Sources
 from ..storage.weights import Weights, misfit
 
 
@@ -20,6 +21,20 @@ class Growing(nn.Module):
     def restore(self, inventory: Any) -> None:
         """Take on an exported inventory, and the sizes that go with it."""
         raise NotImplementedError
+
+
+class Table(Growing):
+    """Plain data that is learned at once, and not by gradients."""
+
+    def __init__(self, empty: Any) -> None:
+        super().__init__()
+        self.data = empty
+
+    def export(self) -> Any:
+        return self.data
+
+    def restore(self, inventory: Any) -> None:
+        self.data = inventory
 
 
 class Network(nn.Module):
@@ -71,6 +86,9 @@ class HeadNetwork(Network):
     def forward(self, vectors: Tensor, gold: Gold) -> Tensor:
         """The loss, summed over the words or the decisions."""
         raise NotImplementedError
+
+    def learn_tables(self, sources: Sources) -> None:
+        """Learn anew whatever needs all of the data at once."""
 
     def label_layers(self) -> dict[str, Any]:
         """The LabelLayer for each column that it learns."""

@@ -6,7 +6,8 @@ import torch
 from torch import Tensor, nn
 
 from ..data.arrays import windows
-from ..data.spelling import GROUPS, Features, characters
+from ..data.emoji import with_smileys
+from ..data.spelling import FORM_MARK, GROUPS, Features, characters
 from ..data.words import Words
 from ..inference.embedding import (
     NORM_EPS,
@@ -46,7 +47,8 @@ class SumEmbedding(Embedding):
 
     def forward(self, words: Words) -> Tensor:
         types, places = words.types()
-        rows = self.lexicon.find_texts(types.texts())[places]
+        texts = with_smileys(types.texts(), self.lexicon.rows, FORM_MARK)
+        rows = self.lexicon.find_texts(texts)[places]
         extra: Any = 0
         if self.pretrained is not None:
             vectors = torch.from_numpy(self.spec.pretrained(types))

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from ..data.arrays import Ints, offsets
 from ..data.gold import Gold
 from ..data.predicted_tags import PredictedTags, learned_tags
+from ..data.sources import Sources
 from ..data.words import Words
 from ..inference.jackknife import SeparateTaggerSpec
 from .base import HeadNetwork, as_array, build_network
@@ -56,6 +57,9 @@ class SeparateTagger(HeadNetwork):
             member.tagger.observe(gold)
         for member, _, part in self._split(gold.words, held_out=False):
             member.encoder.observe(part)
+
+    def learn_tables(self, sources: Sources) -> None:
+        self.main.tagger.learn_tables(sources)
 
     def forward(self, vectors: Tensor, gold: Gold) -> Tensor:
         """Summed over the copies too."""

@@ -1,6 +1,6 @@
 """Layers with a named row for each label, and the losses on them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 import torch
 from torch import Tensor, nn
@@ -34,6 +34,13 @@ class LabelLayer(Growing):
                 self.bias.data[known:] = self.bias.data[:known].mean() - 1
             else:
                 initialize(self.weight, self.gain)
+
+    def keep(self, labels: Container[str]) -> None:
+        """Drop the others. An optimizer's state for it then no longer fits."""
+        rows = {label: row for label, row in self.rows.items() if label in labels}
+        self.weight.data = self.weight.data[list(rows.values())]
+        self.bias.data = self.bias.data[list(rows.values())]
+        self.restore(list(rows))
 
     def export(self) -> list[str]:
         return self.labels

@@ -9,6 +9,13 @@ from ..inference.templates import TemplateShape
 from .base import initialize
 
 
+def gather(table: Tensor, rows: Ints) -> Tensor:
+    """(items, templates) to (items, units): the sum of one row for each template."""
+    templates = table.shape[1]
+    cells = torch.from_numpy(rows * templates + np.arange(templates))
+    return nn.functional.embedding_bag(cells, table.flatten(0, 1), mode="sum")
+
+
 class Templates(nn.Module):
     """sum over templates t of W[t] x[word at t]
 
@@ -29,10 +36,7 @@ class Templates(nn.Module):
         return torch.cat([self.special, products])
 
     def forward(self, table: Tensor, rows: Ints) -> Tensor:
-        """(items, templates) to (items, units)"""
-        templates = table.shape[1]
-        cells = torch.from_numpy(rows * templates + np.arange(templates))
-        return nn.functional.embedding_bag(cells, table.flatten(0, 1), mode="sum")
+        return gather(table, rows)
 
     def sparsely(self, vectors: Tensor, rows: Ints) -> Tensor:
         """`forward` on the table of `vectors`, working out only the cells in use."""
@@ -61,5 +65,5 @@ class TemplateLayer(Templates):
         super().__init__(shape)
         self.bias = nn.Parameter(torch.zeros(shape.units))
 
-    def forward(self, table: Tensor, rows: Ints) -> Tensor:
-        return torch.relu(super().forward(table, rows) + self.bias)
+    def forward(self, table: Tensor, rows: Ints, more: Tensor | float = 0) -> Tensor:
+        return torch.relu(gather(table, rows) + (self.bias + more))

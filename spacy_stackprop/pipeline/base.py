@@ -1,6 +1,8 @@
 """What the tagger and the parser components share."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,7 +18,9 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 from ..data.analysis import Analysis
 from ..data.arrays import Floats
 from ..data.options import Options
+from ..data.sources import Sources
 from ..extras import require_torch
+from ..formats.lexicon import read_lexicon
 from ..inference.analyse import Networks, analyse
 from ..inference.head import labels_of
 from ..layers.shim import clip_whole_gradient, shim_of
@@ -28,10 +32,13 @@ from .docs.batch import to_batch, vocabs_of
 from .docs.extensions import register_extensions
 from .docs.writing import intern_labels, write_analysis
 from .gold import Targets, written_references
+from .prose import read_boundaries, telling_words
 lazy from ..networks.replay_buffer import ReplayBuffer
 
 # `pipe` closes a batch at this many tokens, however few Docs that is.
 _BATCH_TOKENS = 8192
+# More would teach the tables little.
+_MOST_TABLE_WORDS = 1_000_000
 _ONE = np.float32(1)
 
 type Labels = dict[str, list[str]]
@@ -59,6 +66,7 @@ class StackPipe(TrainablePipe):
         self.cfg = options._asdict()
         self.scorer = scorer
         self._buffer: ReplayBuffer | None = None
+        self.sources: Sources | None = None
         self._declared: list[str] = []
         # The vocabulary that has all the labels. It follows the Docs', since a
         # sourced component keeps its own.
@@ -88,33 +96,65 @@ class StackPipe(TrainablePipe):
         *,
         nlp: Language | None = None,
         labels: Labels | None = None,
+        text: str | Path | None = None,
+        lexicon: str | Path | None = None,
     ) -> None:
-        """Start from random weights. `labels` is what `spacy init labels` wrote."""
+        """Start from random weights. `labels` is what `spacy init labels` wrote.
+
+        `text` is a file or a folder of edited prose, and `lexicon` a file of lemmas.
+        """
         validate_get_examples(get_examples, f"{type(self).__name__}.initialize")
         require_torch()
-        self._buffer = None
         tokens = written_references(get_examples())
         self.stack.attrs["multiwords"] = learn_multiwords(tokens)
-        for number, examples in enumerate(minibatch(get_examples(), size=2000)):
-            if number == 0:
-                self.stack.initialize(
-                    X=[example.predicted for example in examples[:10]]
-                )
-            self.observe(examples)
+        if first := list(islice(get_examples(), 10)):
+            self.stack.initialize(X=[example.predicted for example in first])
+        self.read_sources(get_examples(), nlp, text, lexicon)
         self._add_labels(labels or {})
         self._add_labels({self.main_column: self._declared})
 
+    def read_sources(
+        self,
+        examples: Iterable[Example],
+        nlp: Language | None,
+        text: str | Path | None,
+        lexicon: str | Path | None,
+        *,
+        grow: bool = True,
+    ) -> None:
+        """Learn the tables anew, and gather what the segmenter will learn from.
+
+        Without `grow`, the tok2vec and the heads get no new words or labels.
+        """
+        entries = list(read_lexicon(Path(lexicon))) if lexicon else []
+        self._buffer, golds, size = None, [], 0
+        for some in minibatch(examples, size=2000):
+            targets = self._targets(some)
+            if grow:
+                self._observe(targets)
+            self._keep_boundaries(targets, in_order=True)
+            if size < _MOST_TABLE_WORDS:
+                golds.append(targets.gold)
+                size += len(targets.gold.heads)
+        counts = self._read_prose(nlp, Path(text)) if text else Counter()
+        self.sources = Sources(golds, counts, entries)
+        self.learn_tables()
+
+    def learn_tables(self) -> None:
+        """From the `sources`, to which a caller may have added."""
+        assert self.sources is not None
+        for layer in parts_of(self.stack).heads.values():
+            shim_of(layer).network.learn_tables(self.sources)
+        self._prepared = None
+
     def observe(self, examples: Sequence[Example]) -> None:
         """Make room for new words and labels, as `update` does, and learn nothing."""
-        targets = self._targets(examples)
-        tok2vec, segmenter, heads = parts_of(self.stack)
-        observe(tok2vec, targets.gold.words)
-        if boundaries := targets.boundaries():
-            shim_of(segmenter).network.observe(*boundaries)
-            self._replay_buffer.add(boundaries)
-        for layer in heads.values():
-            shim_of(layer).network.observe(targets.gold)
-        self._prepared = None
+        self._observe(self._targets(examples))
+
+    def update_segmenter(self, words: int) -> float:
+        """Add the gradient of a batch of about this size, and return its loss."""
+        batch = self._replay_buffer.draw(words)
+        return _descend(parts_of(self.stack).segmenter, batch)[0]
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
         for docs in _batches(stream, batch_size):
@@ -204,6 +244,32 @@ class StackPipe(TrainablePipe):
         lemmas = self.cfg["lemmas"] and "lemma" in self._label_layers()
         return Targets(examples, self.stack.attrs["multiwords"], lemmas)
 
+    def _observe(self, targets: Targets) -> None:
+        tok2vec, _, heads = parts_of(self.stack)
+        observe(tok2vec, targets.gold.words)
+        for layer in heads.values():
+            shim_of(layer).network.observe(targets.gold)
+        self._prepared = None
+
+    def _keep_boundaries(self, targets: Targets, *, in_order: bool = False) -> int:
+        """Returns how many words the segmenter can learn from."""
+        if not (boundaries := targets.boundaries()):
+            return 0
+        shim_of(parts_of(self.stack).segmenter).network.admit(boundaries.words)
+        self._replay_buffer.add(boundaries, in_order=in_order)
+        return len(boundaries.gaps)
+
+    def _read_prose(self, nlp: Language | None, path: Path) -> Counter[str]:
+        if nlp is None:
+            raise ValueError(
+                "To read `text`, initialize needs `nlp` for its tokenizer."
+            )
+        counts = Counter[str]()
+        for batch in read_boundaries(nlp, path, self.stack.attrs["multiwords"], counts):
+            self._replay_buffer.add_prose(batch)
+        shim_of(parts_of(self.stack).segmenter).network.admit(telling_words(counts))
+        return counts
+
     def _learn(self, targets: Targets) -> float:
         """Add one batch's gradients to the weights' own, and return its loss."""
         raise NotImplementedError
@@ -213,10 +279,9 @@ class StackPipe(TrainablePipe):
     ) -> tuple[float, Floats | None]:
         """Train all but the tok2vec. Returns the loss, and any gradient for it."""
         total, d_vectors, gold = 0.0, None, targets.gold
-        _, segmenter, heads = parts_of(self.stack)
-        if boundaries := targets.boundaries():
-            total, _ = _descend(segmenter, self._replay_buffer.swap(boundaries))
-        for name, layer in heads.items():
+        if words := self._keep_boundaries(targets):
+            total = self.update_segmenter(words)
+        for name, layer in parts_of(self.stack).heads.items():
             if targets.objective in (None, name):
                 loss, gradient = _descend(layer, (vectors, gold))
                 total += loss

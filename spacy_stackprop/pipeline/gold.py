@@ -17,10 +17,11 @@ from ..multiwords.tables import MultiwordTables
 from .alignment import align
 from .docs.annotation import read_annotation
 from .docs.batch import to_batch
+from .docs.extensions import OPENS_PARAGRAPH
 
 # In a predicted Doc's user_data: "tagger" or "parser", if only that one is to learn.
 OBJECTIVE = "stackprop.objective"
-# Likewise. Such a Doc's boundaries came from a segmenter, so they teach ours nothing.
+# Likewise. Such a Doc's boundaries and lemmas are guesses, and are not learned.
 MODEL_LABELLED = "stackprop.model_labelled"
 
 
@@ -66,20 +67,34 @@ class Targets:
         given["lemma"] = (
             lemma_rules(reference) if lemmas else [""] * len(reference.heads)
         )
+        self._opens = np.array(
+            [OPENS_PARAGRAPH in e.reference.user_data for e in examples]
+        )
+        self._is_labelled = np.array(
+            [MODEL_LABELLED in doc.user_data for doc in self.docs], bool
+        )
         labels = {
             name: list(map([*own, ""].__getitem__, same.tolist()))
             for name, own in given.items()
         }
         for word in np.flatnonzero((heads == MISSING) | (heads == places)):
             labels["dep"][word] = ""
+        is_labelled = self._is_labelled[batch.text_numbers[batch.word_tokens]]
+        for word in np.flatnonzero(is_labelled).tolist():
+            labels["lemma"][word] = ""
         self.gold = Gold(words, heads, labels, partial(given_tags, batch, slice(None)))
 
     def boundaries(self) -> Boundaries | None:
         """What the segmenter learns from, if there is anything."""
         batch = self.batch
         numbers = np.unique(batch.text_numbers[batch.word_tokens])
-        kept = [MODEL_LABELLED not in self.docs[n].user_data for n in numbers]
-        places, words = batch.words_by_text().select(np.array(kept, bool))
+        kept = ~self._is_labelled[numbers]
+        places, words = batch.words_by_text().select(kept)
         if not len(places):
             return None
-        return Boundaries(words, batch.word_gaps()[places], self.starts[places])
+        return Boundaries(
+            words,
+            batch.word_gaps()[places],
+            self.starts[places],
+            self._opens[numbers[kept]],
+        )

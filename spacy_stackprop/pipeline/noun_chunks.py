@@ -8,23 +8,16 @@ from spacy.lang.de import German
 from spacy.lang.en import English
 from spacy.tokens import Doc, Span, Token
 
+from ..data.universal import NOMINALS, RELATIONS, names
 
-def _names(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-# The relations of UD 2, then those that only UD 1 had.
-_UNIVERSAL = _names(
-    "acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det "
-    "discourse dislocated expl fixed flat goeswith iobj list mark nmod nsubj nummod "
-    "obj obl orphan parataxis punct reparandum root vocative xcomp "
+# With those that only UD 1 had.
+_UNIVERSAL = RELATIONS | names(
     "auxpass csubjpass dobj foreign mwe name neg nsubjpass remnant"
 )
-_NOMINAL = _names("NOUN PROPN PRON")
 # Dependents that are part of their head's base phrase.
-_INSIDE = _names("amod clf compound det fixed flat foreign goeswith mwe name nummod")
+_INSIDE = names("amod clf compound det fixed flat foreign goeswith mwe name nummod")
 # Those that the labels of spaCy's English and German pipelines lack.
-_ONLY_UNIVERSAL = _names(
+_ONLY_UNIVERSAL = names(
     "clf cop discourse dislocated fixed flat goeswith iobj list obj obl orphan "
     "reparandum vocative"
 )
@@ -51,7 +44,7 @@ def noun_chunks(doclike: Doc | Span) -> Iterator[tuple[int, int, int]]:
         (
             _extent(word)
             for word in doclike
-            if word.pos_ in _NOMINAL and not _is_inside(word)
+            if word.pos_ in NOMINALS and not _is_inside(word)
         ),
         key=lambda span: (span[0], -span[1]),
     )
@@ -97,7 +90,7 @@ class _ByLabels:
 
 
 def _is_inside(word: Token) -> bool:
-    if word.head.pos_ not in _NOMINAL:
+    if word.head.pos_ not in NOMINALS:
         return False
     if word.dep_ == "nmod:poss":
         return word.i < word.head.i or word.pos_ == "PRON"
@@ -117,6 +110,18 @@ def _extent(head: Token) -> tuple[int, int]:
             end = child.i
         elif not (child.is_space or child.is_punct):
             break
-    while head.doc[start].is_space:
+    doc = head.doc
+    while start < head.i and (doc[start].is_space or _is_stray(doc, start, end)):
         start += 1
+    for token in doc[head.i + 1 : end + 1]:
+        if token.is_left_punct and _is_stray(doc, token.i, end):
+            return start, token.i
     return start, end + 1
+
+
+def _is_stray(doc: Doc, place: int, end: int) -> bool:
+    """Punctuation, unless it opens something that closes by the `end`."""
+    return doc[place].pos_ == "PUNCT" and not (
+        doc[place].is_left_punct
+        and any(token.is_right_punct for token in doc[place + 1 : end + 1])
+    )

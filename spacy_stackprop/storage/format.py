@@ -13,7 +13,8 @@ from .migrations import migrate
 from .weights import SCALES, Weights, misfit
 
 # Version 2 added the tokenizer, multiword tokens, lemmas, confidence and small files.
-FORMAT_VERSION = 2
+# Version 3 added ranked lemmas, constraints, cues, and the tokenizer's views and rules.
+FORMAT_VERSION = 3
 # In a small file, a matrix with more rows than this is kept in bytes.
 _MANY_ROWS = 2048
 _MOST_BYTES = 2**30

@@ -10,7 +10,9 @@ _SOFTMAX = re.compile(r"(.*)outputs\.(?:pos|tag|morph)\.weight")
 
 
 def migrate(weights: Weights, version: int) -> Weights:
-    return _add_lemmas(weights) if version < 2 else weights
+    for step in (_add_lemmas, _add_tables)[version - 1 :]:
+        weights = step(weights)
+    return weights
 
 
 def _add_lemmas(weights: Weights) -> Weights:
@@ -25,3 +27,14 @@ def _add_lemmas(weights: Weights) -> Weights:
         arrays[f"{tagger}outputs.lemma.bias"] = np.zeros(0, np.float32)
         inventories |= {f"{tagger}outputs.lemma": [], f"{tagger}dictionary": {}}
     return Weights(arrays, inventories)
+
+
+def _add_tables(weights: Weights) -> Weights:
+    """Give each tagger an empty ranking of lemmas, and a parser no constraints."""
+    inventories = dict(weights.inventories)
+    for name in weights.inventories:
+        if name.rpartition(".")[2] == "dictionary":
+            inventories[name.removesuffix("dictionary") + "ranking"] = {}
+        if name == "label_output":
+            inventories["constraints"] = []
+    return weights._replace(inventories=inventories)

@@ -1,11 +1,32 @@
 """Scoring each boundary between units, and learning the scores."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ..data.arrays import Bools, Floats, Hashes, Ints
 from ..kernels.compilation import Int, flat_kernel, inner_kernel, kernel
-from .features import BITS, FEATURES, find_features, summarise
-from .units import CAPITAL, DIGIT, MARGIN, SMALL, SPACE, Units, code_points, to_units
+from .features import (
+    BITS,
+    FEATURES,
+    fill_summaries,
+    find_features,
+    new_summaries,
+    summarise,
+)
+from .rules import CUT
+from .units import (
+    CAPITAL,
+    DIGIT,
+    MARGIN,
+    OTHER,
+    SMALL,
+    SPACE,
+    Units,
+    code_points,
+    to_units,
+)
+from .views import ALWAYS_CUT, DOT, copy_view, find_views, new_view
 
 # Weights are kept as whole numbers of this many to the unit.
 _SCALE = 8
@@ -18,7 +39,36 @@ def new_weights() -> Ints:
     return np.zeros(2**BITS, np.int8)
 
 
-def cut(text: str, weights: Ints, joins: bool) -> tuple[Ints, Ints, Bools]:
+class Text(NamedTuple):
+    """All that the kernels know of a text, and room for them to work in."""
+
+    units: Units
+    summaries: Hashes
+    views: Ints
+    fixed: Ints  # by character, or empty
+    joins: bool
+    copied: Units  # a view
+    copied_summaries: Hashes
+    found: Hashes
+
+
+def _prepare(units: Units, fixed: Ints, joins: bool, has_views: bool) -> Text:
+    view = new_view()
+    return Text(
+        units,
+        summarise(units),
+        find_views(units) if has_views else np.zeros((len(units.kinds), 2), np.uint8),
+        fixed,
+        joins,
+        view,
+        new_summaries(view),
+        np.empty(FEATURES, np.uint64),
+    )
+
+
+def cut(
+    text: str, fixed: Ints, weights: Ints, joins: bool, has_views: bool
+) -> tuple[Ints, Ints, Bools]:
     """Each token's start and end, and whether a space follows it.
 
     As in spaCy, any other whitespace is a token. With `joins`, a word may hold some.
@@ -26,12 +76,11 @@ def cut(text: str, weights: Ints, joins: bool) -> tuple[Ints, Ints, Bools]:
     points = code_points(text)
     size = len((units := to_units(points)).kinds)
     tokens = np.empty(size, np.int64), np.empty(size, np.int64), np.zeros(size, bool)
-    found = np.empty(FEATURES, np.uint64)
-    count = _cut(units, summarise(units), points, weights, joins, found, *tokens)
+    count = _cut(_prepare(units, fixed, joins, has_views), points, weights, *tokens)
     return tokens[0][:count], tokens[1][:count], tokens[2][:count]
 
 
-def learn(text: str, starts: Ints, joins: bool) -> Ints:
+def learn(text: str, fixed: Ints, starts: Ints, joins: bool) -> Ints:
     """The weights for a text whose tokens begin at `starts`."""
     units = to_units(code_points(text))
     is_start = np.isin(units.places, starts)
@@ -44,20 +93,43 @@ def learn(text: str, starts: Ints, joins: bool) -> Ints:
         cases = drawn.astype(np.uint8).repeat(200)[: len(cased)]
         seen = units._replace(kinds=np.where(cased & (cases > 0), cases, units.kinds))
         order = generator.permutation(len(cased) - 2 * MARGIN) + MARGIN
-        _learn(
-            seen,
-            summarise(seen),
-            is_start,
-            joins,
-            order,
-            weights,
-            squares,
-            epoch,
-            _RATE,
-            _DROPOUT,
-        )
+        prepared = _prepare(seen, fixed, joins, has_views=True)
+        _learn(prepared, is_start, order, weights, squares, epoch, _RATE, _DROPOUT)
     weights *= _SCALE
     return weights.round().clip(-127, 127).astype(np.int8)
+
+
+@inner_kernel
+def _fixed(text: Text, right: int, was_cut: bool) -> int:
+    """CUT, JOIN or 0. `was_cut` is about the boundary before this one."""
+    units = text.units
+    if len(text.fixed) and text.fixed[units.places[right]]:
+        return text.fixed[units.places[right]]
+    if text.views[right, 1] == ALWAYS_CUT:
+        return CUT
+    # A full stop that went with its word ends it, if a sign follows.
+    is_kept = (
+        not was_cut and units.codes[right - 1] == DOT and text.views[right - 1, 0] > 0
+    )
+    return CUT if is_kept and units.kinds[right] == OTHER else 0
+
+
+@inner_kernel
+def _look(text: Text, left: int, right: int, was_cut: bool) -> None:
+    """Find the features of what this boundary sees.
+
+    After a sign within a term, that includes the decision before the sign. Else a
+    hyphen could be left on one side, as no treebank may ever have it.
+    """
+    before, after = np.int64(text.views[right, 0]), np.int64(text.views[right, 1])
+    if not before:
+        find_features(text.units, text.summaries, left, right, 0, text.found)
+        return
+    view, summaries, place = text.copied, text.copied_summaries, MARGIN + before
+    size = copy_view(text.units, right, before, after, view)
+    fill_summaries(view.codes[:size], view.kinds[:size], summaries)
+    state = 1 + was_cut if before > 1 and view.kinds[place - 1] == OTHER else 0
+    find_features(view, summaries, place - 1, place, state, text.found)
 
 
 @inner_kernel
@@ -75,32 +147,35 @@ def _prior(units: Units, left: int, right: int) -> float:
 
 @flat_kernel
 def _cut(
-    units: Units,
-    summaries: Hashes,
+    text: Text,
     points: Ints,
     weights: Ints,
-    joins: bool,
-    found: Hashes,
     starts: Ints,
     ends: Ints,
     spaces: Bools,
 ) -> int:
     """Fills in the last three, and returns the number of tokens."""
+    units, joins, found = text.units, text.joins, text.found
     size = len(units.kinds)
     count = done = 0
+    was_cut = len(points) > 0
     for right in range(MARGIN, size - MARGIN + 1):
         is_end = right == size - MARGIN
         if units.kinds[right] <= SPACE and not is_end:
             continue
         left: Int = 0 if is_end else _left_of(units, right, joins)
         score = 1.0
-        if left:
-            find_features(units, summaries, left, right, found)
+        fixed = 0 if is_end else _fixed(text, right, was_cut)
+        if fixed:
+            score = fixed if count else 1.0
+        elif left:
+            _look(text, left, right, was_cut)
             total = 0
             for feature in found:
                 total += weights[feature]
             score = _prior(units, left, right) + total / _SCALE
-        if score > 0:
+        was_cut = score > 0
+        if was_cut:
             start = units.places[right]
             if count and done < start and points[done] == 32:
                 spaces[count - 1] = True
@@ -118,10 +193,8 @@ def _cut(
 
 @kernel
 def _learn(
-    units: Units,
-    summaries: Hashes,
+    text: Text,
     is_start: Bools,
-    joins: bool,
     order: Ints,
     weights: Floats,
     squares: Floats,
@@ -131,13 +204,13 @@ def _learn(
 ) -> None:
     """One pass of logistic regression by AdaGrad, with dropout on the features."""
     np.random.seed(seed)
-    found: Hashes = np.empty(FEATURES, np.uint64)
+    units, joins, found = text.units, text.joins, text.found
     kept = np.empty(FEATURES, np.uint64)
     for right in order:
-        left = _left_of(units, right, joins)
-        if units.kinds[right] <= SPACE or not left:
+        left, was_cut = _left_of(units, right, joins), is_start[right - 1]
+        if units.kinds[right] <= SPACE or not left or _fixed(text, right, was_cut):
             continue
-        find_features(units, summaries, left, right, found)
+        _look(text, left, right, was_cut)
         total, count, draws = 0.0, 0, np.random.randint(2**62)
         for feature in found:
             draws = draws * 6364136223846793005 + 1442695040888963407

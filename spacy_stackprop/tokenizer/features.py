@@ -22,18 +22,23 @@ def _mix(a: np.uint64, b: np.uint64) -> np.uint64:
     return (a ^ (a >> np.uint64(29))) * _ODD + b
 
 
-def summarise(units: Units) -> Hashes:
+def new_summaries(units: Units) -> Hashes:
     """(units, directions, summaries). `_LAST_RUN` is the run before this one."""
-    _summarise(
-        units.codes,
-        units.kinds,
-        summaries := np.zeros((len(units.codes), 2, 4), np.uint64),
-    )
+    return np.empty((len(units.codes), 2, 4), np.uint64)
+
+
+def summarise(units: Units) -> Hashes:
+    _summarise(units.codes, units.kinds, summaries := new_summaries(units))
     return summaries
 
 
 @flat_kernel
 def _summarise(codes: Hashes, kinds: Ints, summaries: Hashes) -> None:
+    fill_summaries(codes, kinds, summaries)
+
+
+@inner_kernel
+def fill_summaries(codes: Hashes, kinds: Ints, summaries: Hashes) -> None:
     zero = np.uint64(0)
     for direction in range(2):
         run = chunk = signs = last = zero
@@ -65,9 +70,12 @@ def _shape(units: Units, unit: int) -> np.uint64:
 
 @inner_kernel
 def find_features(
-    units: Units, summaries: Hashes, left: int, right: int, found: Hashes
+    units: Units, summaries: Hashes, left: int, right: int, state: int, found: Hashes
 ) -> None:
-    """For the boundary between two units, which may have a space between them."""
+    """For the boundary between two units, which may have a space between them.
+
+    Each `state` has weights of its own.
+    """
     codes, before, after = units.codes, summaries[left, 0], summaries[right, 1]
     left1, right1 = codes[left], codes[right]
     left2, right2 = _mix(left1, codes[left - 1]), _mix(right1, codes[right + 1])
@@ -100,7 +108,7 @@ def find_features(
     found[23] = _mix(found[14], before[_LAST_RUN])
     found[24] = _mix(found[14], after[_LAST_RUN])
     found[25] = _mix(_mix(before[_LAST_RUN], shape), after[_LAST_RUN])
-    spaced = np.uint64((right - left) * FEATURES)
+    spaced = np.uint64((right - left + 2 * state) * FEATURES)
     for feature in range(FEATURES):
         salted = _mix(found[feature], spaced + np.uint64(feature)) * _ODD
         found[feature] = salted >> np.uint64(64 - BITS)

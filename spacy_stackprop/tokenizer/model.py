@@ -3,14 +3,19 @@
 import random
 import unicodedata
 import zlib
+from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from ..data.arrays import Ints, offsets
 from ..storage.format import dump_message, inflate, load_message
+from .abbreviations import abbreviation_lessons
 from .boundaries import cut, learn, new_weights
+from .codes import code_lessons
 from .features import BITS
+from .rules import Rules
 
 # spaCy's tokenizer would load this as one with no rules. A pattern that does not
 # compile is the one way to make it stop, and to say why.
@@ -25,30 +30,55 @@ class TokenizerModel(NamedTuple):
 
     weights: Ints
     joins: bool = False  # whether a word may hold a space
+    # Those of format 2 learned with all of the text in view.
+    has_views: bool = True
+    rules: Rules = Rules()
 
     @classmethod
     def untrained(cls) -> Self:
         return cls(new_weights())
 
-    @classmethod
-    def learned(cls, tokens: list[str], gaps: list[bool]) -> Self:
-        """`gaps` says which tokens have a space after them."""
+    def learned(
+        self,
+        tokens: list[str],
+        gaps: list[bool],
+        prose: Iterable[str],
+        listed: Iterable[str],
+    ) -> Self:
+        """`gaps` says which tokens have a space after them.
+
+        It learns more abbreviations from `prose` and the `listed`, if the tokens show
+        that an abbreviation keeps its full stop.
+        """
         if gaps.count(False) < len(gaps) / 50:
             gaps = _usual_gaps(tokens, gaps)
         texts = [token + " " * gap for token, gap in zip(tokens, gaps, strict=True)]
         joins = any(len(token.split()) > 1 for token in tokens)
+        lessons = (
+            abbreviation_lessons(tokens, prose, listed),
+            code_lessons(tokens, gaps),
+        )
+        for lesson in chain(*lessons):
+            texts += ["\n\n", *lesson]
         starts = offsets(np.array(list(map(len, texts)), np.int64))
-        return cls(learn("".join(texts), starts, joins), joins)
+        text = "".join(texts)
+        weights = learn(text, Rules().fixed_boundaries(text), starts, joins)
+        return self._replace(weights=weights, joins=joins, has_views=True)
 
     def split(self, text: str) -> tuple[list[str], list[bool]]:
         """The tokens, and whether a space follows each."""
-        starts, ends, spaces = cut(text, self.weights, self.joins)
+        fixed = self.rules.fixed_boundaries(text)
+        starts, ends, spaces = cut(
+            text, fixed, self.weights, self.joins, self.has_views
+        )
         places = zip(starts.tolist(), ends.tolist(), strict=True)
         return [text[start:end] for start, end in places], spaces.tolist()
 
     def to_bytes(self) -> bytes:
         message = {
             "joins": self.joins,
+            "has_views": self.has_views,
+            "own_rules": self.rules.export(),
             "weights": zlib.compress(self.weights.tobytes()),
         }
         return dump_message(message | _FOR_SPACY)
@@ -59,7 +89,11 @@ class TokenizerModel(NamedTuple):
         weights = inflate(message["weights"], 2**BITS)
         if len(weights) != 2**BITS:
             raise ValueError("The saved tokenizer is damaged.")
-        return cls(np.frombuffer(weights, np.int8).copy(), message["joins"])
+        model = cls(np.frombuffer(weights, np.int8).copy(), message["joins"], False)
+        if message["format"] < 3:
+            return model
+        rules = Rules.load(message["own_rules"])
+        return model._replace(has_views=message["has_views"], rules=rules)
 
 
 def _usual_gaps(tokens: list[str], gaps: list[bool]) -> list[bool]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.arrays import Hashes, Ints
-from ..data.spelling import LINE_BREAKS, lower, plain
+from ..data.spelling import LINE_BREAKS, is_blank, lower, plain
 from ..kernels.compilation import flat_kernel
 
 # An edge is a blank line or an end of the text. A mark is part of the unit before it.
@@ -43,13 +43,13 @@ def to_units(points: Ints) -> Units:
     )
     while not (end := _fill(points, _KINDS, _CODES, *units)):
         for point in np.unique(points[_KINDS[points] == 0]).tolist():
-            _CODES[point] = _code(chr(point))
+            _CODES[point] = code_of(chr(point))
             _KINDS[point] = _kind(chr(point))
     return Units(units.codes[:end], units.kinds[:end], units.places[:end])
 
 
-def _code(character: str) -> int:
-    if character.isspace():
+def code_of(character: str) -> int:
+    if is_blank(character):
         return (character in LINE_BREAKS) + (character == "\u2029")
     if character.isdecimal():
         return 1
@@ -60,7 +60,7 @@ def _code(character: str) -> int:
 
 def _kind(character: str) -> int:
     category = unicodedata.category(character)
-    if character.isspace():
+    if is_blank(character):
         return SPACE
     if (
         category[0] == "M"
@@ -76,7 +76,12 @@ def _kind(character: str) -> int:
 
 @flat_kernel
 def _fill(
-    points: Ints, kind_of: Ints, code_of: Ints, codes: Hashes, kinds: Ints, places: Ints
+    points: Ints,
+    point_kinds: Ints,
+    point_codes: Ints,
+    codes: Hashes,
+    kinds: Ints,
+    places: Ints,
 ) -> int:
     """Returns the number of units, or 0 if a character is new."""
     for unit in range(len(kinds)):
@@ -84,20 +89,20 @@ def _fill(
     count, breaks, before = MARGIN, 0, 0
     for place in range(len(points)):
         point = points[place]
-        kind, last = kind_of[point], kinds[count - 1]
+        kind, last = point_kinds[point], kinds[count - 1]
         if kind == 0:
             return 0
         if kind == SPACE:
             if last > SPACE:
                 kinds[count], places[count], breaks = SPACE, place, 0
                 count += 1
-            breaks += 0 if before == 13 and point == 10 else code_of[point]
+            breaks += 0 if before == 13 and point == 10 else point_codes[point]
             if breaks > 1:
                 kinds[count - 1] = EDGE
         elif last > SPACE and (kind == MARK or before == _JOINER):
-            codes[count - 1] += code_of[point]
+            codes[count - 1] += point_codes[point]
         else:
-            codes[count], places[count] = code_of[point], place
+            codes[count], places[count] = point_codes[point], place
             kinds[count] = OTHER if kind == MARK else kind
             count += 1
         before = point

@@ -19,6 +19,8 @@ from .config import apply_variant
 from .loop import Loop
 
 _SPLITS = "train", "dev"
+# The paths that our tokenizer and components take as they are initialised.
+_SOURCES = "text", "lexicon"
 
 
 class Course:
@@ -64,7 +66,9 @@ class Course:
     def files_digest(self, config: Config) -> str:
         """Of the files that a run with this config reads, and of its model's terms."""
         paths = self._paths(config)
-        named = [paths.get(name) for name in (*_SPLITS, "tags", "init_tok2vec")]
+        named = [
+            paths.get(name) for name in (*_SPLITS, "tags", "init_tok2vec", *_SOURCES)
+        ]
         if vectors := paths.get("vectors"):
             named.append(locate(str(vectors)) / "vocab")
         meta, documents = self._credits(Path(paths["train"]))
@@ -78,6 +82,7 @@ class Course:
         if vectors := config["paths"].get("vectors"):
             width = load_model(vectors).vocab.vectors_length
             apply_variant({"*.pretrained_width": width}, config)
+        _pass_sources(config)
         return config
 
     def start(self, nlp: Language) -> Loop:
@@ -101,6 +106,26 @@ class Course:
                 paths.get(split) or self.corpus / f"{split}{self.suffix}"
             )
         return paths
+
+
+def _pass_sources(config: Config) -> None:
+    settings = config.setdefault("initialize", {})
+    for path in filter(config["paths"].get, _SOURCES):
+        takers = [
+            settings.setdefault("components", {}).setdefault(name, {})
+            for name, section in config["components"].items()
+            if section.get("factory", "").startswith("stackprop_")
+        ]
+        is_ours = (
+            config["nlp"]
+            .get("tokenizer", {})
+            .get("@tokenizers", "")
+            .startswith("stackprop.")
+        )
+        if path == "text" and is_ours:
+            takers.append(settings.setdefault("tokenizer", {}))
+        for section in takers:
+            section[path] = f"${{paths.{path}}}"
 
 
 def _meta(description: dict[str, Any]) -> dict[str, Any]:

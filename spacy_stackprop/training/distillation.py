@@ -1,6 +1,7 @@
 """A student learns from a teacher's parses and from a treebank."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -105,12 +106,18 @@ class Distillation(Course):
 
     def start(self, nlp: Language) -> Loop:
         pipes = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, StackPipe)]
+        counts = Counter[str]()
         with progress_bar("Reading", self.words, "word") as bar:
             for shard, words in self.shards.items():
                 examples = read_shard(nlp, shard)
                 for pipe in pipes:
                     pipe.observe(examples)
+                counts.update(t.text for example in examples for t in example.reference)
                 bar.update(words)
+        for pipe in pipes:
+            if pipe.sources is not None:
+                pipe.sources.word_counts.update(counts)
+                pipe.learn_tables()
         # Streamed. It is set only now, as spaCy would initialise on 100 sentences.
         nlp.config["training"]["max_epochs"] = -1
         loop = super().start(nlp)

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from thinc.api import Optimizer
+from thinc.api import Optimizer, torch2xp
 from torch import Tensor
 from torch.optim.adam import adam
 
@@ -12,7 +12,10 @@ type Key = tuple[int, str]
 
 
 class TorchOptimizer(Optimizer):
-    """Keeps its state where Thinc's Adam does, and steps any Thinc parameter."""
+    """Keeps its state where Thinc's Adam does, and steps any Thinc parameter.
+
+    A parameter's state is on the same device as the parameter.
+    """
 
     # If set, a component scales its networks' whole gradient down to this norm.
     max_norm: float | None = None
@@ -20,29 +23,36 @@ class TorchOptimizer(Optimizer):
     def __call__(
         self, key: Key, weights: Any, gradient: Any, *, lr_scale: float = 1.0
     ) -> tuple[Any, Any]:
-        if not isinstance(weights, np.ndarray) or not weights.flags.c_contiguous:
+        if not weights.flags.c_contiguous:
             return super().__call__(key, weights, gradient, lr_scale=lr_scale)
-        values = torch.from_numpy(weights)
-        self.step(key, values, torch.from_numpy(gradient), lr_scale)
+        values = as_tensor(weights)
+        self.step(key, values, as_tensor(gradient), lr_scale)
         self.nr_update[key] += 1
         gradient.fill(0)
         if self.averages is not None:
             # Thinc's own schedule: the average spans about a tenth of the steps.
             share = max(9 / (10 + self.nr_update[key]), 1e-4)
             first = key not in self.averages
-            state(self.averages, key, values.shape).lerp_(values, 1 if first else share)
+            average = state(self.averages, key, values.shape, values.device)
+            average.lerp_(values, 1 if first else share)
         return weights, gradient
 
     def step(self, key: Key, values: Tensor, slope: Tensor, scale: float) -> None:
         raise NotImplementedError
 
 
-def state(table: Any, key: Key, shape: Any) -> Tensor:
+def as_tensor(array: Any) -> Tensor:
+    """A view of a NumPy or a CuPy array."""
+    is_numpy = isinstance(array, np.ndarray)
+    return torch.from_numpy(array) if is_numpy else torch.from_dlpack(array)
+
+
+def state(table: Any, key: Key, shape: Any, device: torch.device) -> Tensor:
     """A parameter's entry in one of an optimizer's tables, which starts at zero."""
     if key not in table:
         # torch aligns its memory, without which BLAS rounds differently each run.
-        table[key] = torch.zeros(shape).numpy()
-    return torch.from_numpy(table[key])
+        table[key] = torch2xp(torch.zeros(shape, device=device))
+    return as_tensor(table[key])
 
 
 class Adam(TorchOptimizer):
@@ -50,10 +60,10 @@ class Adam(TorchOptimizer):
         adam(
             [values.view(-1)],
             [slope.reshape(-1)],
-            [state(self.mom1, key, values.numel())],
-            [state(self.mom2, key, values.numel())],
+            [state(self.mom1, key, values.numel(), values.device)],
+            [state(self.mom2, key, values.numel(), values.device)],
             [],
-            [torch.tensor(float(self.nr_update[key]))],
+            [torch.full((), float(self.nr_update[key]), device=values.device)],
             fused=True,
             amsgrad=False,
             maximize=False,
@@ -91,7 +101,7 @@ class AveragedSGD(TorchOptimizer):
         # Some parameters of this network have had this step already.
         steps = max(own, max(alike) - 1)
         rate = scale * pace.learn_rate * 0.96 ** (steps // pace.decay_steps)
-        velocity = state(self.mom1, key, values.numel()).view_as(values)
+        velocity = state(self.mom1, key, values.numel(), values.device).view_as(values)
         torch.add(slope, velocity, alpha=pace.momentum, out=velocity)
         values.sub_(velocity, alpha=rate)
 

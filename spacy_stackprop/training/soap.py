@@ -7,10 +7,11 @@ are uncorrelated. That costs little, and reaches a given accuracy in fewer steps
 from typing import Any
 
 import torch
+from thinc.api import torch2xp
+from thinc.types import ArrayXd
 from torch import Tensor
 
-from ..data.arrays import Floats
-from .optimizers import Adam, Key, state
+from .optimizers import Adam, Key, as_tensor, state
 
 # Larger matrices, such as embeddings, get plain AdamW.
 _MAX_ROWS, _MAX_COLUMNS = 2048, 512
@@ -23,14 +24,14 @@ _MEMORY = 0.9
 class Soap(Adam):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.covariances: dict[Key, Floats] = {}
-        self.bases: dict[Key, Floats] = {}
+        self.covariances: dict[Key, ArrayXd] = {}
+        self.bases: dict[Key, ArrayXd] = {}
 
     def step(self, key: Key, values: Tensor, slope: Tensor, scale: float) -> None:
         if key not in self.mom1 and values.ndim == 2:
             rows, columns = values.shape
             if 1 < rows <= _MAX_ROWS and columns <= _MAX_COLUMNS:
-                self.bases[key] = torch.eye(columns).numpy()
+                self.bases[key] = torch2xp(torch.eye(columns, device=values.device))
         if key not in self.bases:
             return super().step(key, values, slope, scale)
         basis, change = self._basis(key, slope), torch.zeros_like(values)
@@ -39,8 +40,8 @@ class Soap(Adam):
 
     def _basis(self, key: Key, slope: Tensor) -> Tensor:
         """The eigenvectors of the gradient's covariance, kept roughly up to date."""
-        basis, steps = torch.from_numpy(self.bases[key]), self.nr_update[key]
-        covariance = state(self.covariances, key, basis.shape)
+        basis, steps = as_tensor(self.bases[key]), self.nr_update[key]
+        covariance = state(self.covariances, key, basis.shape, slope.device)
         if steps < _REBASE_EVERY or steps % _SAMPLE_EVERY == 0:
             covariance.addmm_(slope.T, slope, beta=_MEMORY, alpha=1 - _MEMORY)
         if steps % _REBASE_EVERY == 0 or steps in _EARLY_REBASES:
@@ -48,7 +49,7 @@ class Soap(Adam):
             new = torch.linalg.eigh(covariance.double()).eigenvectors.float()
             turn = basis.T @ new
             for moments, change in (self.mom1, turn), (self.mom2, turn.square()):
-                moment = state(moments, key, slope.numel()).view_as(slope)
+                moment = state(moments, key, slope.numel(), slope.device).view_as(slope)
                 moment.copy_(moment @ change)
             basis.copy_(new)
         return basis

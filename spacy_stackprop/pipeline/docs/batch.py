@@ -72,12 +72,14 @@ def to_batch(docs: Sequence[Doc], *, is_annotated: bool = False) -> Batch:
     lengths = list(map(len, docs))
     table = np.empty((len(_ATTRS), sum(lengths)), np.uint64)
     marked: list[Multiword] = []
-    settled, start = [], 0
+    settled, own_words, start = [], [], 0
     for number, doc in enumerate(docs):
         table[:, start : start + len(doc)] = doc.to_array(_ATTRS).T
         if doc.user_data:
             marked += (found := read_multiwords(doc, start))
-            if found or doc.user_data.get(OWN_WORDS):
+            if has_own_words := doc.user_data.get(OWN_WORDS):
+                own_words.append(number)
+            if found or has_own_words:
                 settled.append(number)
         start += len(doc)
     keys, is_space, space_after, starts = table[0], table[1], table[2], table[3]
@@ -87,6 +89,12 @@ def to_batch(docs: Sequence[Doc], *, is_annotated: bool = False) -> Batch:
     if any(attrs.IS_SPACE not in vocab.lex_attr_getters for vocab in vocabs):
         # A bare Vocab does not know.
         is_space[:] = list(map(str.isspace, strings.many(keys)))
+    elif own_words and np.count_nonzero(is_space):
+        # A word that was given as one stays one, though it be a zero-width space.
+        spaces = np.flatnonzero(
+            np.isin(np.arange(len(docs)), own_words).repeat(lengths) & (is_space != 0)
+        )
+        is_space[spaces] = list(map(str.isspace, strings.many(keys[spaces])))
     batch = Batch(
         strings=strings,
         text_lengths=np.array(lengths, np.int64),

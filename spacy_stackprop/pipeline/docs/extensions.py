@@ -16,6 +16,8 @@ AS_READ = "conllu"
 EXTENSIONS = MULTIWORD, WORDS, HEAD_WORD, CONFIDENCE, AS_READ
 # On a Doc whose words are settled, so that no multiword tokens are looked for.
 OWN_WORDS = "stackprop.own_words"
+# On a gold sentence that begins a paragraph or a document.
+OPENS_PARAGRAPH = "stackprop.opens_paragraph"
 
 
 # The annotation of one of a Token's several words.

@@ -9,7 +9,7 @@ from spacy.vocab import Vocab
 
 from ...data.analysis import ROOT
 from ...formats.conllu import BLANK, UPOS, Sentence, are_features
-from .extensions import OWN_WORDS, mark_multiword, read_multiwords
+from .extensions import OPENS_PARAGRAPH, OWN_WORDS, mark_multiword, read_multiwords
 
 
 def plain_doc(vocab: Vocab, sentence: Sentence, **annotation: Any) -> Doc:
@@ -59,6 +59,8 @@ def gold_doc(vocab: Vocab, sentence: Sentence) -> Doc:
             for place, (head, word) in enumerate(zip(heads, words, strict=True))
         ]
     doc = plain_doc(vocab, sentence, **annotation)
+    if sentence.opens_paragraph:
+        doc.user_data[OPENS_PARAGRAPH] = True
     morphs = [
         vocab.morphology.add(word.feats)
         if (word.feats, word.upos) != (BLANK, BLANK)
