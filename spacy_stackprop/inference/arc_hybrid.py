@@ -112,10 +112,12 @@ def _constrain(
 ) -> None:
     """Mend the heads and labels, and where that costs less the tags."""
     size, tagger = len(heads), part.tagger if MAIN_COLUMN in part.tags else None
-    labels[heads == np.arange(size)] = scores.shape[1]
     classes = tagger.word_classes(part) if tagger else np.full(size, class_of(""))
-    trees = Trees(part.words.lengths, heads, labels, classes)
-    if not np.count_nonzero(faults := find_faults(tables, trees)):
+    trees, faults = (
+        Trees(part.words.lengths, heads, labels, classes),
+        np.empty(size, bool),
+    )
+    if not find_faults(tables, trees, faults):
         return
     if tagger:
         tag_scores, tag_classes = part.scores[MAIN_COLUMN], tagger.classes

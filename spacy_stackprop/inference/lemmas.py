@@ -1,35 +1,47 @@
 """The head for lemmas, which works out each word with its tags once."""
 
-from collections.abc import Container
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from spacy.strings import get_string_id
 
 from ..data.analysis import Analysis
-from ..data.arrays import Hashes
+from ..data.arrays import Bools, Hashes
 from ..data.options import Options
+from ..kernels.compilation import flat_kernel
 from ..kernels.matmul import Matrix
-from ..lemmas.candidates import Tagged
+from ..lemmas.candidates import Tags
 from ..lemmas.lemmatizer import Doubt, Lemmatizer
-from .head import Head, Slice
+from .head import Head, LabelHead, Slice
 
 TAG_COLUMNS = "pos", "tag", "morph"
 _CAPACITY = 2**17
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
+class _Memory(NamedTuple):
+    # By a word's case, which is a hash of it and its tags: its lemma's key, or a Doubt.
+    lemmas: dict[int, int]
+    doubts: dict[int, Doubt]
+    # By key, the lemmas that a batch's strings may lack.
+    texts: dict[int, str]
+    # By their hash.
+    tags: dict[int, Tags]
+
+    def key_of(self, lemma: str) -> int:
+        self.texts[key := get_string_id(lemma)] = lemma
+        return key
+
+
 class LemmaHead(Head):
-    """It reads the TagHead's projection, and those of its `columns` that it has."""
+    """It reads the TagHead's projection and its tags."""
 
     is_last = True
 
-    def __init__(
-        self, lemmatizer: Lemmatizer, output: Matrix, columns: Container[str]
-    ) -> None:
+    def __init__(self, lemmatizer: Lemmatizer, output: Matrix, tags: LabelHead) -> None:
         super().__init__({"lemma": lemmatizer.rules})
-        self.lemmatizer, self.output, self.columns = lemmatizer, output, columns
-        self._lemmas: dict[int, str] = {}
-        self._doubts: dict[int, Doubt] = {}
+        self.lemmatizer, self.output, self.columns = lemmatizer, output, tags.keys
+        self._memory = _Memory({}, {}, {}, {})
 
     def begin(self, analysis: Analysis, options: Options) -> None:
         if options.lemmas and self.output.outputs:
@@ -38,47 +50,50 @@ class LemmaHead(Head):
     def predict(self, analysis: Analysis, part: Slice, options: Options) -> None:
         if (column := analysis.columns.get("lemma")) is None:
             return
-        if len(self._lemmas) + len(self._doubts) > _CAPACITY:
-            self._lemmas, self._doubts = {}, {}
-        keys, first = part.words.keys, analysis.first[part.place]
+        if len(self._memory.lemmas) + len(self._memory.doubts) > _CAPACITY:
+            self._memory = _Memory({}, {}, {}, {})
+        memory, keys, strings = self._memory, part.words.keys, part.words.strings
         tags = [
-            analysis.columns[name][part.place]
-            if name in self.columns
-            else np.zeros_like(keys)
+            analysis.columns[name][part.place] if name in self.columns else keys * 0
             for name in TAG_COLUMNS
         ]
-        cases = _mixed(keys, first, *tags).tolist()
-        lemmas: list[Any] = list(map(self._lemmas.get, cases))
+        table = np.empty((4, len(keys)), np.uint64)
+        _tabulate(keys, analysis.first[part.place], *tags, table)
+        lemmas: list[Any] = list(map(memory.lemmas.get, table[0].tolist()))
         if None in lemmas:
-            doubts: dict[int, Doubt] = {}
             new = [place for place, lemma in enumerate(lemmas) if lemma is None]
-            words = zip(
-                part.words.strings.many(keys[new]),
-                *(map(analysis.label, own[new].tolist()) for own in tags),
-                first[new].tolist(),
-                strict=True,
-            )
-            for place, word in zip(new, words, strict=True):
-                case = cases[place]
-                found = self._lemmas.get(case) or self._doubts.get(case)
-                if isinstance(
-                    found := found or self.lemmatizer(Tagged._make(word)), str
-                ):
-                    lemmas[place] = self._lemmas[case] = found
-                else:
-                    doubts[place] = self._doubts[case] = found
-            if doubts:
-                assert part.hidden is not None
-                scores = self.output(part.hidden[list(doubts)])
-                rows = zip(
-                    doubts.items(), scores, scores.max(axis=1).tolist(), strict=True
+            table, doubts = table.take(new, axis=1), {}
+            rows = zip(new, strings.many(table[1]), *table.tolist(), strict=True)
+            for place, text, case, key, is_first, tagging in rows:
+                if not (labels := memory.tags.get(tagging)):
+                    pos, tag, morph = (analysis.label(own.item(place)) for own in tags)
+                    labels = memory.tags[tagging] = pos, tag, morph
+                found = memory.doubts.get(case) or self.lemmatizer(
+                    text, labels, bool(is_first)
                 )
-                for (place, doubt), own, best in rows:
-                    lemmas[place] = doubt.settle(own, best)
-        column[part.place] = part.words.strings.add(lemmas)
+                if isinstance(found, str):
+                    key = key if found == text else memory.key_of(found)
+                    lemmas[place] = memory.lemmas[case] = key
+                else:
+                    doubts[place] = memory.doubts[case] = found
+            for place, lemma in self._settle(doubts, part) if doubts else ():
+                lemmas[place] = memory.key_of(lemma)
+        column[part.place] = lemmas
+        strings.add([memory.texts[key] for key in memory.texts.keys() & lemmas])
+
+    def _settle(self, doubts: dict[int, Doubt], part: Slice) -> list[tuple[int, str]]:
+        assert part.hidden is not None
+        scores = self.output(part.hidden.take(list(doubts), axis=0))
+        rows = zip(doubts.items(), scores, scores.max(axis=1).tolist(), strict=True)
+        return [(place, doubt.settle(own, best)) for (place, doubt), own, best in rows]
 
 
-def _mixed(keys: Hashes, *others: Any) -> Hashes:
-    for other in others:
-        keys = keys * _ODD + other
-    return keys
+@flat_kernel
+def _tabulate(
+    keys: Hashes, first: Bools, pos: Hashes, tag: Hashes, morph: Hashes, table: Hashes
+) -> None:
+    """Each word's case, its key, whether it is first, and the hash of its tags."""
+    for word, key in enumerate(keys):
+        table[1, word], table[2, word] = key, first[word]
+        table[3, word] = (pos[word] * _ODD + tag[word]) * _ODD + morph[word]
+        table[0, word] = (key * _ODD + table[2, word]) * _ODD + table[3, word]

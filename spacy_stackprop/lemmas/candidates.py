@@ -16,12 +16,19 @@ _SHORT = 2
 _COMMONNESS = "odd", "odd", "rare", "usual"
 
 
+type Tags = tuple[str, str, str]
+
+
 class Tagged(NamedTuple):
     text: str
     pos: str
     tag: str
     morph: str
     is_first: bool  # in its sentence
+
+    @property
+    def tags(self) -> Tags:
+        return self[1:4]
 
     @property
     def looks_like_a_name(self) -> bool:
@@ -138,7 +145,7 @@ def _is_alike(form: str, lemma: str, edit: str, pos: str) -> bool:
     own = outline(edit)
     if pos == NAME and (not own.keeps_start or _expands_a_name(form, lemma, pos)):
         return False
-    return len(lemma) - sum(map(len, own.added)) >= _SHORT
+    return not form.isalpha() or len(lemma) - sum(map(len, own.added)) >= _SHORT
 
 
 def _expands_a_name(form: str, lemma: str, pos: str) -> bool:

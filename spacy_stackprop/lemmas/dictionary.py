@@ -1,10 +1,11 @@
 """The rules for lemmas that the training words had."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
 from ..data.spelling import lower, plain
-from .edit_trees import NO_EDIT, adds_a_name, apply_rule, outline, small
+from .edit_trees import NO_EDIT, adds_a_name, apply_rule, is_simple, outline, small
 
 # The first words of a large corpus include most of its common ones.
 _MOST_WORDS = 50_000
@@ -12,6 +13,7 @@ _MOST_WORDS = 50_000
 # pattern of the language but a piece of the training text.
 _MANY_LETTERS, _MANY_LEMMAS = 3, 3
 _MANY_ENDINGS = 150
+_DIGIT, _NUMBER = re.compile(r"\d"), re.compile(r"\d[\d\W]*")
 
 
 class Dictionary:
@@ -38,7 +40,12 @@ class Dictionary:
 
 
 def key_of(text: str, pos: str) -> str:
-    return f"{lower(plain(text))} {pos}"
+    return f"{text.lower() if is_simple(text) else lower(plain(text))} {pos}"
+
+
+def _number_shape(word: str) -> str:
+    """Empty unless it is digits and signs."""
+    return _DIGIT.sub("0", word) if _NUMBER.fullmatch(word) else ""
 
 
 class Patterns:
@@ -50,6 +57,7 @@ class Patterns:
         self.support: Counter[str] = Counter()
         edits: set[tuple[str, str]] = set()
         made: set[tuple[str, str]] = set()
+        self._by_shape: dict[str, set[str]] = defaultdict(set)
         for key, rules in dictionary.entries.items():
             if len(rules) == 1 and rules[0][1:] == NO_EDIT:
                 self.lemmas[key] += 1
@@ -57,8 +65,11 @@ class Patterns:
             form, _, pos = key.rpartition(" ")
             lemmas = {small(apply_rule(rule, form) or form): rule[1:] for rule in rules}
             self.lemmas.update(f"{lemma} {pos}" for lemma in lemmas)
-            edits.update((pos, edit) for edit in lemmas.values())
             made.update(lemmas.items())
+            if shape := _number_shape(form):
+                self._by_shape[f"{shape} {pos}"].update(lemmas.values())
+            else:
+                edits.update((pos, edit) for edit in lemmas.values())
         self.support.update(edit for _, edit in made)
         self._by_ending: dict[str, dict[str, list[str]]] = defaultdict(dict)
         for pos, edit in sorted(edits):
@@ -69,7 +80,10 @@ class Patterns:
         }
 
     def edits(self, word: str, pos: str) -> Iterator[str]:
-        """Those that may fit it."""
+        """Those that may fit it. A number has only those of numbers of its shape."""
+        if shape := _number_shape(word):
+            yield from sorted(self._by_shape.get(f"{shape} {pos}", set()) - {NO_EDIT})
+            return
         for size in self._sizes.get(pos, ()):
             if size < len(word):
                 yield from self._by_ending[pos].get(word[len(word) - size :], ())

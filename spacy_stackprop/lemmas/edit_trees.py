@@ -59,6 +59,8 @@ def case_of(word: str) -> str:
 
 def apply_rule(rule: str, word: str) -> str | None:
     """None if the rule does not fit the word."""
+    if rule == _IN_SMALL_LETTERS and is_simple(word):
+        return word.lower()
     word = unicodedata.normalize("NFC", word) if rule[0] == AS_WRITTEN else small(word)
     result = apply_edit(rule[1:], word)
     result = result.capitalize() if rule[0] == TITLE else result
@@ -97,7 +99,11 @@ def adds_a_name(rule: str) -> bool:
 
 
 def small(word: str) -> str:
-    return lower(plain(word, "NFC"))
+    return word.lower() if is_simple(word) else lower(plain(word, "NFC"))
+
+
+def is_simple(word: str) -> bool:
+    return word.isascii() and word.isalnum()
 
 
 @lru_cache(maxsize=2**13)
@@ -116,3 +122,4 @@ def _load(edit: str) -> tuple[EditTrees, int]:
 
 UNCHANGED = find_rule("aB", "aB")
 NO_EDIT = UNCHANGED[1:]
+_IN_SMALL_LETTERS = LOWER + NO_EDIT

@@ -1,7 +1,7 @@
 """Which lemmas a model learns, and learning to rank them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
@@ -10,12 +10,13 @@ from ..data.arrays import MISSING
 from .candidates import (
     Candidates,
     Tagged,
+    Tags,
     ending_contexts,
     seen_candidates,
     seen_choice,
     tag_contexts,
 )
-from .case import CASE_CHOICES, CASES, case_contexts, in_case
+from .case import CASE_CHOICES, CASES, case_setting, in_case
 from .dictionary import Dictionary, Patterns, key_of
 from .edit_trees import adds_a_name, apply_rule, find_rule, small
 from .known_words import KnownWords
@@ -32,6 +33,8 @@ _ABBREVIATION = "Abbr=Yes"
 _SELDOM = 2
 # Words with some tags count as unchanging if less than this share of them change.
 _FIXED = 0.03
+# With this many of them, a new word is taken not to change either.
+_MANY = 30
 # Likewise for all those that look like names.
 _FIXED_NAMES = 0.15
 
@@ -73,7 +76,8 @@ def lemma_rules(annotation: Annotation) -> list[str]:
 
 def learn_ranking(tally: Tally, known: KnownWords) -> dict[str, Any]:
     """What a Lemmatizer takes besides its Dictionary, as plain data."""
-    slips = _slips(tally, Candidates(Patterns(_dictionary(tally)), known))
+    fixed = _fixed_tags(tally)
+    slips = _slips(tally, Candidates(Patterns(_dictionary(tally)), known), fixed)
     kept = {item: count for item, count in tally.items() if item not in slips}
     candidates = Candidates(Patterns(dictionary := _dictionary(kept)), known)
     endings = chain(_as_unseen(kept, candidates), _as_seen(kept, dictionary))
@@ -82,8 +86,16 @@ def learn_ranking(tally: Tally, known: KnownWords) -> dict[str, Any]:
         "endings": Ranker.fitted(endings, _ENDING_PENALTY).weights,
         "cases": Ranker.fitted(_cases(kept, known), _CASE_PENALTY).weights,
         "slips": _dictionary(slips).export(),
+        "fixed_tags": sorted(tags for tags, count in fixed.items() if count >= _MANY),
         "names_are_fixed": _names_are_fixed(kept),
     }
+
+
+def _fixed_tags(tally: Tally) -> dict[Tags, int]:
+    """Those whose words do not change, and how many words had each."""
+    words = Counter(word.tags for word, _ in tally)
+    changed = Counter(word.tags for word, rule in tally if _changes(word, rule))
+    return {tags: n for tags, n in words.items() if changed[tags] < _FIXED * n}
 
 
 def _names_are_fixed(tally: Tally) -> bool:
@@ -113,17 +125,15 @@ def _lemma(word: Tagged, rule: str) -> str:
     return apply_rule(rule, word.text) or word.text
 
 
-def _slips(tally: Tally, candidates: Candidates) -> set[tuple[Tagged, str]]:
+def _slips(
+    tally: Tally, candidates: Candidates, fixed: Container[Tags]
+) -> set[tuple[Tagged, str]]:
     """The odd examples, which must not overrule a word's own spelling.
 
     Such a word came once and has an edit of its own. It is an abbreviation, or words
     with its tags do not change, or the lexicon has a regular lemma for it.
     """
-    counts, changes = _rule_counts(tally), defaultdict[Any, list[bool]](list)
-    for word, rule in tally:
-        changes[word[1:4]].append(_changes(word, rule))
-    fixed = {tags for tags, own in changes.items() if sum(own) < _FIXED * len(own)}
-    slips = set()
+    counts, slips = _rule_counts(tally), set()
     for word, rule in tally:
         form, pos, lemma = small(word.text), word.pos, small(_lemma(word, rule))
         if (
@@ -135,8 +145,8 @@ def _slips(tally: Tally, candidates: Candidates) -> set[tuple[Tagged, str]]:
             listed = {
                 c.lemma for c in found if pos in candidates.known.listed_as(c.lemma)
             }
-            is_odd = listed or word[1:4] in fixed or _ABBREVIATION in word.morph
-            if is_odd and (lemma not in listed or word[1:4] in fixed):
+            is_odd = listed or word.tags in fixed or _ABBREVIATION in word.morph
+            if is_odd and (lemma not in listed or word.tags in fixed):
                 slips.add((word, rule))
     return slips
 
@@ -144,7 +154,7 @@ def _slips(tally: Tally, candidates: Candidates) -> set[tuple[Tagged, str]]:
 def _as_unseen(tally: Tally, candidates: Candidates) -> Iterator[Decision]:
     """Each word once, as if training had lacked it."""
     words = {
-        (small(word.text), *word[1:4], small(_lemma(word, rule))): word
+        (small(word.text), *word.tags, small(_lemma(word, rule))): word
         for word, rule in tally
     }
     own = {(form, pos, lemma) for form, pos, _, _, lemma in words}
@@ -167,7 +177,7 @@ def _as_seen(tally: Tally, dictionary: Dictionary) -> Iterator[Decision]:
             found = seen_candidates(form := small(word.text), word, rules)
             choices = [seen_choice(form, candidate) for candidate in found]
             right = [c.lemma == small(_lemma(word, rule)) for c in found]
-            yield Decision(tag_contexts(*word[1:4]), choices, right, count)
+            yield Decision(tag_contexts(*word.tags), choices, right, count)
 
 
 def _cases(tally: Tally, known: KnownWords) -> Iterator[Decision]:
@@ -178,5 +188,5 @@ def _cases(tally: Tally, known: KnownWords) -> Iterator[Decision]:
         folded = small(lemma)
         seen = [other for other, n in rules.items() if n > (other == rule)]
         right = [in_case(folded, case, word.text) == lemma for case in CASES]
-        contexts = case_contexts(word, folded, seen, known)
+        contexts = case_setting(word, folded, seen, known).contexts()
         yield Decision(contexts, CASE_CHOICES, right, min(count, 2))

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -12,12 +12,13 @@ from .candidates import (
     Candidate,
     Candidates,
     Tagged,
+    Tags,
     ending_contexts,
     seen_candidates,
     seen_choice,
     tag_contexts,
 )
-from .case import CASE_CHOICES, CASES, case_contexts, in_case
+from .case import CASE_CHOICES, CASES, CaseSetting, case_setting, in_case, is_usual
 from .dictionary import Dictionary, Patterns, key_of
 from .edit_trees import LOWER, NO_EDIT, apply_rule, case_of, small
 from .known_words import KnownWords
@@ -69,7 +70,10 @@ class Lemmatizer:
         self.endings = Ranker(ranking.get("endings", {}))
         self.cases = Ranker(ranking.get("cases", {}))
         self.slips = ranking.get("slips", {})
+        self.fixed_tags = set(map(tuple, ranking.get("fixed_tags", ())))
         self.names_are_fixed = ranking.get("names_are_fixed", False)
+        self._cases_in = lru_cache(2**14)(self._near_cases)
+        self._keeps_case = lru_cache(2**12)(self._usual_case_stays)
         self._numbers = number_labels(rules)
 
     @cached_property
@@ -88,18 +92,22 @@ class Lemmatizer:
     def candidates(self) -> Candidates:
         return Candidates(Patterns(self.dictionary), self.known)
 
-    def __call__(self, word: Tagged) -> str | Doubt:
-        text, pos = word.text, word.pos
-        seen = self.dictionary.entries.get(key_of(text, pos), ())
+    def __call__(self, text: str, tags: Tags, is_first: bool) -> str | Doubt:
+        """Most words need no ranking, and leave by the first two ways."""
+        seen = self.dictionary.entries.get(key_of(text, pos := tags[0]), ())
         if len(seen) == 1 and (lemma := apply_rule(seen[0], text)):
-            is_plain = seen[0][0] == LOWER and text.islower() and pos != NAME
-            if is_plain or lemma == text:
+            if pos != NAME or lemma == text:
                 return lemma
-        endings = self._rank_endings(word, seen)
+        elif not seen and tags in self.fixed_tags and is_usual(text, pos):
+            if self._keeps_case(tags, is_first):
+                return text
+        word = Tagged(text, *tags, is_first)
         options: dict[str, tuple[float, str]] = {}
-        for score, (folded, edit, _) in _near(endings):
-            for more, case in _near(self._rank_cases(word, folded, seen)):
-                lemma = unicodedata.normalize("NFC", in_case(folded, case, text))
+        for score, (folded, edit, _) in self._rank_endings(word, seen):
+            for more, case in self._rank_cases(word, folded, seen):
+                lemma = in_case(folded, case, text)
+                if not lemma.isascii():
+                    lemma = unicodedata.normalize("NFC", lemma)
                 options.setdefault(lemma, (score + more, edit))
         if len(options) == 1:
             return next(iter(options))
@@ -111,13 +119,17 @@ class Lemmatizer:
 
     def _rank_endings(self, word: Tagged, seen: Sequence[str]) -> Ranked[Candidate]:
         form, pos = small(word.text), word.pos
+        if all(rule[1:] == NO_EDIT for rule in seen) and (
+            seen or word.tags in self.fixed_tags
+        ):
+            return [(0, Candidate(form, NO_EDIT))]
         had = seen_candidates(form, word, seen) if seen else None
         found = had or self._unseen_candidates(form, word)
         if len(found) == 1:
             return [(0, found[0])]
         if had:
             choices = [seen_choice(form, candidate) for candidate in found]
-            scores = self.endings.scores(tag_contexts(*word[1:4]), choices)
+            scores = self.endings.scores(tag_contexts(*word.tags), choices)
         elif self.endings.weights:
             choices = [self.candidates.describe(pos, candidate) for candidate in found]
             contexts = ending_contexts(form, word, found[0].is_listed)
@@ -125,7 +137,7 @@ class Lemmatizer:
         else:
             lemmas = self.candidates.patterns.lemmas
             scores = [_KNOWN * (f"{c.lemma} {pos}" in lemmas) for c in found]
-        return list(zip(scores, found, strict=True))
+        return _near(list(zip(scores, found, strict=True)))
 
     def _unseen_candidates(self, form: str, word: Tagged) -> list[Candidate]:
         """Where names seldom change, a wrong tag must not make one a non-word."""
@@ -139,8 +151,16 @@ class Lemmatizer:
             return [(0, LOWER)]
         if not self.cases.weights:
             return [(0, case) for case in [rule[0] for rule in seen] or CASES[:3]]
-        contexts = case_contexts(word, lemma, seen, self.known)
-        return list(zip(self.cases.scores(contexts, CASE_CHOICES), CASES, strict=True))
+        return self._cases_in(case_setting(word, lemma, seen, self.known))
+
+    def _usual_case_stays(self, tags: Tags, is_first: bool) -> bool:
+        text = "Aaaa" if tags[0] == NAME else "aaaa"
+        cases = self._rank_cases(Tagged(text, *tags, is_first), small(text), ())
+        return all(in_case(small(text), case, text) == text for _, case in cases)
+
+    def _near_cases(self, setting: CaseSetting) -> Ranked[str]:
+        scores = self.cases.scores(setting.contexts(), CASE_CHOICES)
+        return _near(list(zip(scores, CASES, strict=True)))
 
     def _rules_for(self, lemma: str, edit: str) -> tuple[int, int]:
         """The network's rules that show its edit and its case. -1 stands for none."""

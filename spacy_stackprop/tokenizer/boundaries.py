@@ -9,8 +9,8 @@ from ..kernels.compilation import Int, flat_kernel, inner_kernel, kernel
 from .features import (
     BITS,
     FEATURES,
-    fill_summaries,
     find_features,
+    mix,
     new_summaries,
     summarise,
 )
@@ -26,17 +26,24 @@ from .units import (
     code_points,
     to_units,
 )
-from .views import ALWAYS_CUT, DOT, copy_view, find_views, new_view
+from .views import ALWAYS_CUT, DOT, copy_view, find_views, new_view, word_end
 
 # Weights are kept as whole numbers of this many to the unit.
 _SCALE = 8
 _EPOCHS, _RATE, _DROPOUT = 12, 1.0, 0.2
-_PRIOR = 5.0
+_PRIOR, _FAR = 5.0, 4.0
+_MEMORY_BITS = 16
+_SHIFT = np.uint64(64 - _MEMORY_BITS)
 
 
 def new_weights() -> Ints:
     """With these, text is cut everywhere but inside runs of letters and digits."""
     return np.zeros(2**BITS, np.int8)
+
+
+def new_memory() -> Hashes:
+    """For the hashes of words that one set of weights leaves whole."""
+    return np.zeros(2**_MEMORY_BITS, np.uint64)
 
 
 class Text(NamedTuple):
@@ -47,19 +54,22 @@ class Text(NamedTuple):
     views: Ints
     fixed: Ints  # by character, or empty
     joins: bool
+    has_views: bool
     copied: Units  # a view
     copied_summaries: Hashes
     found: Hashes
 
 
 def _prepare(units: Units, fixed: Ints, joins: bool, has_views: bool) -> Text:
+    """A kernel goes on with `_survey`."""
     view = new_view()
     return Text(
         units,
-        summarise(units),
-        find_views(units) if has_views else np.zeros((len(units.kinds), 2), np.uint8),
+        new_summaries(units),
+        np.zeros((len(units.kinds), 2), np.uint8),
         fixed,
         joins,
+        has_views,
         view,
         new_summaries(view),
         np.empty(FEATURES, np.uint64),
@@ -67,7 +77,7 @@ def _prepare(units: Units, fixed: Ints, joins: bool, has_views: bool) -> Text:
 
 
 def cut(
-    text: str, fixed: Ints, weights: Ints, joins: bool, has_views: bool
+    text: str, fixed: Ints, weights: Ints, whole: Hashes, joins: bool, has_views: bool
 ) -> tuple[Ints, Ints, Bools]:
     """Each token's start and end, and whether a space follows it.
 
@@ -76,7 +86,9 @@ def cut(
     points = code_points(text)
     size = len((units := to_units(points)).kinds)
     tokens = np.empty(size, np.int64), np.empty(size, np.int64), np.zeros(size, bool)
-    count = _cut(_prepare(units, fixed, joins, has_views), points, weights, *tokens)
+    count = _cut(
+        _prepare(units, fixed, joins, has_views), points, weights, whole, *tokens
+    )
     return tokens[0][:count], tokens[1][:count], tokens[2][:count]
 
 
@@ -97,6 +109,13 @@ def learn(text: str, fixed: Ints, starts: Ints, joins: bool) -> Ints:
         _learn(prepared, is_start, order, weights, squares, epoch, _RATE, _DROPOUT)
     weights *= _SCALE
     return weights.round().clip(-127, 127).astype(np.int8)
+
+
+@inner_kernel
+def _survey(text: Text) -> None:
+    summarise(text.units.codes, text.units.kinds, text.summaries)
+    if text.has_views:
+        find_views(text.units, text.views)
 
 
 @inner_kernel
@@ -126,8 +145,7 @@ def _look(text: Text, left: int, right: int, was_cut: bool) -> None:
         find_features(text.units, text.summaries, left, right, 0, text.found)
         return
     view, summaries, place = text.copied, text.copied_summaries, MARGIN + before
-    size = copy_view(text.units, right, before, after, view)
-    fill_summaries(view.codes[:size], view.kinds[:size], summaries)
+    copy_view(text.units, right - before, right + after, view, summaries)
     state = 1 + was_cut if before > 1 and view.kinds[place - 1] == OTHER else 0
     find_features(view, summaries, place - 1, place, state, text.found)
 
@@ -145,18 +163,46 @@ def _prior(units: Units, left: int, right: int) -> float:
     return -_PRIOR if in_run else _PRIOR
 
 
+@inner_kernel
+def _total(weights: Ints, features: Hashes) -> float:
+    total = 0
+    for feature in features:
+        total += weights[feature]
+    return total / _SCALE
+
+
+@inner_kernel
+def _is_whole(text: Text, weights: Ints, whole: Hashes, first: int, end: int) -> bool:
+    """Whether a word on its own is so far from being cut that no context will do it."""
+    units, name = text.units, np.uint64(1)
+    for unit in range(first, end):
+        name = mix(mix(name, units.codes[unit]), np.uint64(units.kinds[unit]))
+    name = mix(name, name)
+    if whole[name >> _SHIFT] != name:
+        view, summaries = text.copied, text.copied_summaries
+        copy_view(units, first, end, view, summaries)
+        for right in range(MARGIN + 1, MARGIN + end - first):
+            find_features(view, summaries, right - 1, right, 0, text.found)
+            if _total(weights, text.found) - _PRIOR > -_FAR:
+                return False
+        whole[name >> _SHIFT] = name
+    return True
+
+
 @flat_kernel
 def _cut(
     text: Text,
     points: Ints,
     weights: Ints,
+    whole: Hashes,
     starts: Ints,
     ends: Ints,
     spaces: Bools,
 ) -> int:
     """Fills in the last three, and returns the number of tokens."""
-    units, joins, found = text.units, text.joins, text.found
-    size = len(units.kinds)
+    _survey(text)
+    units, joins, size = text.units, text.joins, len(text.units.kinds)
+    whole_until = np.int64(0)
     count = done = 0
     was_cut = len(points) > 0
     for right in range(MARGIN, size - MARGIN + 1):
@@ -168,12 +214,14 @@ def _cut(
         fixed = 0 if is_end else _fixed(text, right, was_cut)
         if fixed:
             score = fixed if count else 1.0
+        elif right < whole_until:
+            score = -1.0
         elif left:
             _look(text, left, right, was_cut)
-            total = 0
-            for feature in found:
-                total += weights[feature]
-            score = _prior(units, left, right) + total / _SCALE
+            score = _prior(units, left, right) + _total(weights, text.found)
+        end = word_end(units, right) if text.has_views and not is_end else 0
+        if end > right and _is_whole(text, weights, whole, right, end):
+            whole_until = end
         was_cut = score > 0
         if was_cut:
             start = units.places[right]
@@ -204,6 +252,7 @@ def _learn(
 ) -> None:
     """One pass of logistic regression by AdaGrad, with dropout on the features."""
     np.random.seed(seed)
+    _survey(text)
     units, joins, found = text.units, text.joins, text.found
     kept = np.empty(FEATURES, np.uint64)
     for right in order:

@@ -6,7 +6,7 @@ Saved tokenizers depend on these, so a change here is a change of the model form
 import numpy as np
 
 from ..data.arrays import Hashes, Ints
-from ..kernels.compilation import flat_kernel, inner_kernel
+from ..kernels.compilation import inner_kernel
 from .units import DIGIT, MARGIN, OTHER, SPACE, Units
 
 BITS = 20
@@ -18,7 +18,7 @@ _RUN, _CHUNK, _SIGNS, _LAST_RUN = range(4)
 
 
 @inner_kernel
-def _mix(a: np.uint64, b: np.uint64) -> np.uint64:
+def mix(a: np.uint64, b: np.uint64) -> np.uint64:
     return (a ^ (a >> np.uint64(29))) * _ODD + b
 
 
@@ -27,18 +27,8 @@ def new_summaries(units: Units) -> Hashes:
     return np.empty((len(units.codes), 2, 4), np.uint64)
 
 
-def summarise(units: Units) -> Hashes:
-    _summarise(units.codes, units.kinds, summaries := new_summaries(units))
-    return summaries
-
-
-@flat_kernel
-def _summarise(codes: Hashes, kinds: Ints, summaries: Hashes) -> None:
-    fill_summaries(codes, kinds, summaries)
-
-
 @inner_kernel
-def fill_summaries(codes: Hashes, kinds: Ints, summaries: Hashes) -> None:
+def summarise(codes: Hashes, kinds: Ints, summaries: Hashes) -> None:
     zero = np.uint64(0)
     for direction in range(2):
         run = chunk = signs = last = zero
@@ -52,7 +42,7 @@ def fill_summaries(codes: Hashes, kinds: Ints, summaries: Hashes) -> None:
             else:
                 if kind < DIGIT or before < DIGIT:
                     last, run = run, zero
-                run, chunk = _mix(run, code), _mix(chunk, code)
+                run, chunk = mix(run, code), mix(chunk, code)
                 if kind == OTHER:
                     signs |= np.uint64(1) << (code % np.uint64(61))
                 summaries[unit, direction, _RUN] = run
@@ -78,37 +68,37 @@ def find_features(
     """
     codes, before, after = units.codes, summaries[left, 0], summaries[right, 1]
     left1, right1 = codes[left], codes[right]
-    left2, right2 = _mix(left1, codes[left - 1]), _mix(right1, codes[right + 1])
-    left3, right3 = _mix(left2, codes[left - 2]), _mix(right2, codes[right + 2])
-    shape = _mix(_shape(units, left), _shape(units, right))
-    shape_left = _mix(shape, _shape(units, left - 1))
-    shape_right = _mix(shape, _shape(units, right + 1))
-    shape_both = _mix(shape_left, _shape(units, right + 1))
-    further = _mix(_shape(units, right + 2), _shape(units, right + 3))
+    left2, right2 = mix(left1, codes[left - 1]), mix(right1, codes[right + 1])
+    left3, right3 = mix(left2, codes[left - 2]), mix(right2, codes[right + 2])
+    shape = mix(_shape(units, left), _shape(units, right))
+    shape_left = mix(shape, _shape(units, left - 1))
+    shape_right = mix(shape, _shape(units, right + 1))
+    shape_both = mix(shape_left, _shape(units, right + 1))
+    further = mix(_shape(units, right + 2), _shape(units, right + 3))
     found[0], found[1], found[2], found[3] = shape, shape_left, shape_right, shape_both
-    found[4] = _mix(shape_both, further)
-    found[5] = _mix(shape_both, _mix(_shape(units, left - 2), _shape(units, left - 3)))
-    found[6] = _mix(left1, right1)
-    found[7] = _mix(left2, shape)
-    found[8] = _mix(right2, shape)
-    found[9] = _mix(left2, right2)
-    found[10] = _mix(left3, right1)
-    found[11] = _mix(left1, right3)
-    found[12] = _mix(before[_RUN], shape)
-    found[13] = _mix(after[_RUN], shape)
-    found[14] = _mix(before[_RUN], after[_RUN])
-    found[15] = _mix(before[_CHUNK], after[_CHUNK])
-    found[16] = _mix(before[_CHUNK], right1)
-    found[17] = _mix(after[_CHUNK], left2)
-    found[18] = _mix(before[_SIGNS], shape)
-    found[19] = _mix(after[_SIGNS], shape)
-    found[20] = _mix(_mix(before[_RUN], shape_right), further)
-    found[21] = _mix(before[_RUN], before[_LAST_RUN])
-    found[22] = _mix(after[_RUN], after[_LAST_RUN])
-    found[23] = _mix(found[14], before[_LAST_RUN])
-    found[24] = _mix(found[14], after[_LAST_RUN])
-    found[25] = _mix(_mix(before[_LAST_RUN], shape), after[_LAST_RUN])
+    found[4] = mix(shape_both, further)
+    found[5] = mix(shape_both, mix(_shape(units, left - 2), _shape(units, left - 3)))
+    found[6] = mix(left1, right1)
+    found[7] = mix(left2, shape)
+    found[8] = mix(right2, shape)
+    found[9] = mix(left2, right2)
+    found[10] = mix(left3, right1)
+    found[11] = mix(left1, right3)
+    found[12] = mix(before[_RUN], shape)
+    found[13] = mix(after[_RUN], shape)
+    found[14] = mix(before[_RUN], after[_RUN])
+    found[15] = mix(before[_CHUNK], after[_CHUNK])
+    found[16] = mix(before[_CHUNK], right1)
+    found[17] = mix(after[_CHUNK], left2)
+    found[18] = mix(before[_SIGNS], shape)
+    found[19] = mix(after[_SIGNS], shape)
+    found[20] = mix(mix(before[_RUN], shape_right), further)
+    found[21] = mix(before[_RUN], before[_LAST_RUN])
+    found[22] = mix(after[_RUN], after[_LAST_RUN])
+    found[23] = mix(found[14], before[_LAST_RUN])
+    found[24] = mix(found[14], after[_LAST_RUN])
+    found[25] = mix(mix(before[_LAST_RUN], shape), after[_LAST_RUN])
     spaced = np.uint64((right - left + 2 * state) * FEATURES)
     for feature in range(FEATURES):
-        salted = _mix(found[feature], spaced + np.uint64(feature)) * _ODD
+        salted = mix(found[feature], spaced + np.uint64(feature)) * _ODD
         found[feature] = salted >> np.uint64(64 - BITS)

@@ -9,10 +9,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..data.arrays import Ints, offsets
+from ..data.arrays import Hashes, Ints, offsets
 from ..storage.format import dump_message, inflate, load_message
 from .abbreviations import abbreviation_lessons
-from .boundaries import cut, learn, new_weights
+from .boundaries import cut, learn, new_memory, new_weights
 from .codes import code_lessons
 from .features import BITS
 from .rules import Rules
@@ -29,6 +29,7 @@ class TokenizerModel(NamedTuple):
     """Cuts text where the treebank does, and multiword tokens into their subtokens."""
 
     weights: Ints
+    whole: Hashes  # remembers words that they do not cut, and is not saved
     joins: bool = False  # whether a word may hold a space
     # Those of format 2 learned with all of the text in view.
     has_views: bool = True
@@ -36,7 +37,7 @@ class TokenizerModel(NamedTuple):
 
     @classmethod
     def untrained(cls) -> Self:
-        return cls(new_weights())
+        return cls(new_weights(), new_memory())
 
     def learned(
         self,
@@ -63,13 +64,13 @@ class TokenizerModel(NamedTuple):
         starts = offsets(np.array(list(map(len, texts)), np.int64))
         text = "".join(texts)
         weights = learn(text, Rules().fixed_boundaries(text), starts, joins)
-        return self._replace(weights=weights, joins=joins, has_views=True)
+        return type(self)(weights, new_memory(), joins, rules=self.rules)
 
     def split(self, text: str) -> tuple[list[str], list[bool]]:
         """The tokens, and whether a space follows each."""
         fixed = self.rules.fixed_boundaries(text)
         starts, ends, spaces = cut(
-            text, fixed, self.weights, self.joins, self.has_views
+            text, fixed, self.weights, self.whole, self.joins, self.has_views
         )
         places = zip(starts.tolist(), ends.tolist(), strict=True)
         return [text[start:end] for start, end in places], spaces.tolist()
@@ -89,7 +90,8 @@ class TokenizerModel(NamedTuple):
         weights = inflate(message["weights"], 2**BITS)
         if len(weights) != 2**BITS:
             raise ValueError("The saved tokenizer is damaged.")
-        model = cls(np.frombuffer(weights, np.int8).copy(), message["joins"], False)
+        values = np.frombuffer(weights, np.int8).copy()
+        model = cls(values, new_memory(), message["joins"], has_views=False)
         if message["format"] < 3:
             return model
         rules = Rules.load(message["own_rules"])

@@ -8,45 +8,51 @@ depend on this, so a change here is a change of the model format.
 
 import numpy as np
 
-from ..data.arrays import Ints
-from ..kernels.compilation import Int, flat_kernel, inner_kernel
-from .units import DIGIT, EDGE, MARGIN, OTHER, SPACE, Units, code_of
+from ..data.arrays import Hashes, Ints
+from ..kernels.compilation import Int, inner_kernel
+from .features import summarise
+from .units import DIGIT, EDGE, MARGIN, OTHER, SMALL, SPACE, Units, code_of
 
 # In units, on each side.
 REACH = 24
 ALWAYS_CUT = 255
 DOT, _HYPHEN, _PLUS = map(code_of, ".-+")
-_EXCLAIMING = tuple(map(code_of, "?!"))
+_STOPS = tuple(map(code_of, ".?!"))
 # Outside a term, each of these is a token in any language.
-_PUNCTUATION = (*_EXCLAIMING, *map(code_of, ',;:()[]{}"«»'))
-
-
-def find_views(units: Units) -> Ints:
-    """For the boundary before each unit, how many units it sees on each side.
-
-    Both are 0 if it sees all. Those in a plain word do, as a contraction or a script
-    with no spaces needs its neighbours. The second may instead be ALWAYS_CUT.
-    """
-    _find_views(units, views := np.zeros((len(units.kinds), 2), np.uint8))
-    return views
+_PUNCTUATION = tuple(map(code_of, '?!,;:()[]{}"«»'))
 
 
 def new_view() -> Units:
+    """Its places are the first unit and the end of what was last copied to it."""
     size = 2 * (REACH + MARGIN)
     return Units(
-        np.empty(size, np.uint64), np.empty(size, np.uint8), np.empty(0, np.int64)
+        np.empty(size, np.uint64), np.empty(size, np.uint8), np.zeros(2, np.int64)
     )
 
 
 @inner_kernel
-def copy_view(units: Units, right: int, before: int, after: int, view: Units) -> int:
-    """As a text of its own. Returns the number of its units."""
-    size = before + after + 2 * MARGIN
-    for place in range(size):
-        unit, is_seen = right - before - MARGIN + place, MARGIN <= place < size - MARGIN
-        view.codes[place] = units.codes[unit] if is_seen else 0
-        view.kinds[place] = units.kinds[unit] if is_seen else EDGE
-    return size
+def copy_view(
+    units: Units, first: int, end: int, view: Units, summaries: Hashes
+) -> None:
+    """As a text of its own."""
+    if view.places[0] != first or view.places[1] != end:
+        view.places[0], view.places[1], size = first, end, end - first + 2 * MARGIN
+        for place in range(size):
+            unit, is_seen = first - MARGIN + place, MARGIN <= place < size - MARGIN
+            view.codes[place] = units.codes[unit] if is_seen else 0
+            view.kinds[place] = units.kinds[unit] if is_seen else EDGE
+        summarise(view.codes[:size], view.kinds[:size], summaries)
+
+
+@inner_kernel
+def word_end(units: Units, first: int) -> int:
+    """That of a word of cased letters that nothing joins to another, or else 0."""
+    if units.kinds[first - 1] >= DIGIT or _joins(units, first - 1):
+        return 0
+    end = first
+    while units.kinds[end] >= SMALL and end - first < REACH:
+        end += 1
+    return 0 if units.kinds[end] >= DIGIT or _joins(units, end) else end
 
 
 @inner_kernel
@@ -60,8 +66,8 @@ def _punctuates(units: Units, unit: int) -> bool:
 
 
 @inner_kernel
-def _exclaims(units: Units, unit: int) -> bool:
-    return units.codes[unit] in _EXCLAIMING
+def _stops(units: Units, unit: int) -> bool:
+    return units.codes[unit] in _STOPS
 
 
 @inner_kernel
@@ -91,8 +97,13 @@ def _run(units: Units, first: int, step: int) -> int:
     return 1 if count == 2 and units.codes[first] == DOT else count
 
 
-@flat_kernel
-def _find_views(units: Units, views: Ints) -> None:
+@inner_kernel
+def find_views(units: Units, views: Ints) -> None:
+    """For the boundary before each unit, how many units it sees on each side.
+
+    Both stay 0 if it sees all. Those in a plain word do, as a contraction or a script
+    with no spaces needs its neighbours. The second may instead be ALWAYS_CUT.
+    """
     kinds = units.kinds
     back, ahead = np.int64(-1), np.int64(1)
     term_end: Int = np.int64(0)
@@ -113,9 +124,7 @@ def _find_views(units: Units, views: Ints) -> None:
             continue
         if high < DIGIT:
             first, second = _punctuates(units, left), _punctuates(units, right)
-            if (first or second) and not (
-                _exclaims(units, left) and _exclaims(units, right)
-            ):
+            if (first or second) and not (_stops(units, left) and _stops(units, right)):
                 views[right, 1] = ALWAYS_CUT
             elif units.codes[left] == units.codes[right] == _PLUS:
                 views[right, 0] = _run(units, left, back)

@@ -38,12 +38,6 @@ class Scores(NamedTuple):
     tag_classes: Ints  # (tags,)
 
 
-def find_faults(tables: Tables, trees: Trees) -> Bools:
-    """Which words' own arcs break a constraint."""
-    _find_faults(tables, trees, faults := np.empty(len(trees.heads), bool))
-    return faults
-
-
 def kept_constraints(golds: Sequence[Gold]) -> list[str]:
     """Those that these sentences keep to, if they have the labels of UD 2."""
     labels = sorted({label for gold in golds for label in gold.labels["dep"]} - {""})
@@ -59,7 +53,10 @@ def kept_constraints(golds: Sequence[Gold]) -> list[str]:
     kept = []
     for name, rule in CONSTRAINTS.items():
         tables = tabulate([name], labels)
-        faults = sum(find_faults(tables, trees).sum() for trees in parts)
+        faults = sum(
+            find_faults(tables, trees, np.empty(len(trees.heads), bool))
+            for trees in parts
+        )
         sides = (
             (relations, rule.relations),
             (relations, rule.head_relations),
@@ -121,12 +118,22 @@ def _is_faulty(tables: Tables, trees: Trees, start: int, end: int, word: int) ->
 
 
 @flat_kernel
-def _find_faults(tables: Tables, trees: Trees, faults: Bools) -> None:
-    start: Int = np.int64(0)
+def find_faults(tables: Tables, trees: Trees, faults: Bools) -> int:
+    """Marks the words whose own arcs break a constraint, and counts them.
+
+    It also gives each root the label after the last.
+    """
+    for word, head in enumerate(trees.heads):
+        if head == word:
+            trees.labels[word] = len(tables.twins) - 1
+    end: Int = np.int64(0)
+    count = 0
     for length in trees.lengths:
-        for word in range(start, start + length):
-            faults[word] = _is_faulty(tables, trees, start, start + length, word)
-        start += length
+        start, end = end, end + length
+        for word in range(start, end):
+            faults[word] = _is_faulty(tables, trees, start, end, word)
+            count += faults[word]
+    return count
 
 
 @inner_kernel

@@ -7,6 +7,7 @@ import numpy as np
 from spacy import attrs
 from spacy.tokens import Doc, Token
 from spacy.vocab import Vocab
+from thinc.api import to_numpy
 
 from ...data.arrays import Floats, Hashes
 from ...data.batch import Batch, Multiword
@@ -59,7 +60,8 @@ class VocabStrings:
             )
         rows = np.zeros((len(texts), width), np.float32)
         for row, text in zip(rows, texts, strict=True):
-            row[:] = vocab.get_vector(text if vocab.has_vector(text) else text.lower())
+            vector = vocab.get_vector(text if vocab.has_vector(text) else text.lower())
+            row[:] = to_numpy(vector)
         return rows
 
 
