@@ -1,4 +1,7 @@
-"""Names for array types, and helpers for flat arrays of consecutive runs."""
+"""Names for array types, and helpers for flat arrays of consecutive runs.
+
+One run has shortcuts, as NumPy's calls are much of the time that a sentence takes.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -17,11 +20,13 @@ MISSING = -1
 
 def offsets(lengths: Ints) -> Ints:
     """Where each run begins."""
-    return lengths.cumsum() - lengths
+    return lengths * 0 if len(lengths) == 1 else lengths.cumsum() - lengths
 
 
 def run_lengths(starts: Bools) -> Ints:
     """The length of each run, from a flag on its first item."""
+    if np.count_nonzero(starts) == 1 and starts[0]:
+        return np.array([len(starts)])
     edges = np.concatenate((starts, (True,))).nonzero()[0]
     return edges[1:] - edges[:-1]
 

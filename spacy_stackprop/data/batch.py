@@ -70,6 +70,11 @@ class Batch:
     def __len__(self) -> int:
         return len(self.keys)
 
+    @property
+    def _has_only_words(self) -> bool:
+        """One to each token."""
+        return len(self.word_keys) == len(self.keys) and not self.multiwords
+
     def with_multiwords(self, new: Iterable[Multiword]) -> Self:
         """Those are left out in which a sentence is known to start."""
         starts = self.starts
@@ -133,11 +138,15 @@ class Batch:
 
     def text_starts(self) -> Bools:
         starts = np.zeros(len(self), bool)
-        starts[self.text_offsets[self.text_lengths > 0]] = True
+        starts[:1] = True
+        if len(self.text_lengths) > 1:
+            starts[self.text_offsets[self.text_lengths > 0]] = True
         return starts
 
     def first_words(self, starts: Bools) -> Bools:
         """Which words come first in their sentence, given the tokens that do."""
+        if self._has_only_words and len(starts) and starts[0]:
+            return starts.copy()
         return changes(starts.cumsum()[self.word_tokens])
 
     def words(self, lengths: Ints) -> Words:
@@ -152,6 +161,8 @@ class Batch:
     def word_gaps(self) -> Bools:
         """Whether whitespace of any kind follows each word."""
         gaps = self.space_after.copy()
+        if self._has_only_words:
+            return gaps
         gaps[:-1] |= ~self.is_word[1:]
         gaps = gaps[self.word_tokens]
         if self.multiwords:
@@ -161,8 +172,8 @@ class Batch:
     def line_breaks(self) -> dict[int, int]:
         """How many come before each word that has any, in order."""
         breaks: dict[int, int] = {}
-        spaces = (~self.is_word).nonzero()[0]
-        if len(spaces):
+        if not self._has_only_words:
+            spaces = (~self.is_word).nonzero()[0]
             words = self.word_tokens.searchsorted(spaces).tolist()
             texts = self.strings.many(self.keys[spaces])
             for word, text in zip(words, texts, strict=True):

@@ -53,12 +53,12 @@ class LemmaHead(Head):
         if len(self._memory.lemmas) + len(self._memory.doubts) > _CAPACITY:
             self._memory = _Memory({}, {}, {}, {})
         memory, keys, strings = self._memory, part.words.keys, part.words.strings
-        tags = [
+        pos, tag, morph = tags = [
             analysis.columns[name][part.place] if name in self.columns else keys * 0
             for name in TAG_COLUMNS
         ]
         table = np.empty((4, len(keys)), np.uint64)
-        _tabulate(keys, analysis.first[part.place], *tags, table)
+        _tabulate(keys, analysis.first[part.place], pos, tag, morph, table)
         lemmas: list[Any] = list(map(memory.lemmas.get, table[0].tolist()))
         if None in lemmas:
             new = [place for place, lemma in enumerate(lemmas) if lemma is None]
@@ -66,8 +66,8 @@ class LemmaHead(Head):
             rows = zip(new, strings.many(table[1]), *table.tolist(), strict=True)
             for place, text, case, key, is_first, tagging in rows:
                 if not (labels := memory.tags.get(tagging)):
-                    pos, tag, morph = (analysis.label(own.item(place)) for own in tags)
-                    labels = memory.tags[tagging] = pos, tag, morph
+                    names: Any = (analysis.label(own.item(place)) for own in tags)
+                    labels = memory.tags[tagging] = tuple(names)
                 found = memory.doubts.get(case) or self.lemmatizer(
                     text, labels, bool(is_first)
                 )

@@ -11,7 +11,7 @@ from ..data.options import LineBreaks
 # These begin an item wherever they begin a line. A dash may be a wrapped line's.
 _BULLETS = "•◦▪▫‣●○■□►▶➤✓✔"
 _MARKER = re.compile(
-    rf"(?:[{_BULLETS}]\s*|(?:[-–*+·]|\(?(?P<count>\d{{1,3}}|[a-zA-Z]|[ivx]+)[.)])\s+)(?=\S)"
+    rf"(?:[{_BULLETS}]\s*|(?:[-–*+·]|\(?(?P<numeral>\d{{1,3}}|[a-zA-Z]|[ivx]+)[.)])\s+)(?=\S)"
 )
 _MAY_MARK = re.compile(rf"[{_BULLETS}–*+·(\d-]|(?:[a-zA-Z]|[ivx]+)(?:[.)]|$)").match
 _ROMAN = "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii"
@@ -29,8 +29,8 @@ class _Item(NamedTuple):
     line: int  # among those of its paragraph
     word: int
     size: int  # of its marker, in words
-    sign: str  # the marker without any count
-    count: str
+    sign: str  # the marker without any numeral
+    numeral: str  # such as "3", "c" or "iv"
 
 
 def find_layout(batch: Batch, line_breaks: str) -> Layout:
@@ -68,7 +68,7 @@ def _list_items(batch: Batch, lines: list[int]) -> Iterator[_Item]:
     for item, following in pairwise([*marked, None]):
         assert item is not None
         lead = _form(batch, item.word - 1)[-1] if item.line else ":"
-        is_first = item.count.lower() in ("", "1", "a", "i")
+        is_first = item.numeral.lower() in ("", "1", "a", "i")
         if (
             item.sign[0] in _BULLETS
             or (item.sign in latest and _follows(latest[item.sign], item))
@@ -79,7 +79,7 @@ def _list_items(batch: Batch, lines: list[int]) -> Iterator[_Item]:
                 and (
                     following.line == item.line + 1
                     or lead in ".!?"
-                    or (is_first and item.count)
+                    or (is_first and item.numeral)
                 )
             )
         ):
@@ -88,7 +88,7 @@ def _list_items(batch: Batch, lines: list[int]) -> Iterator[_Item]:
 
 
 def _follows(before: _Item, item: _Item) -> bool:
-    first, second = before.count.lower(), item.count.lower()
+    first, second = before.numeral.lower(), item.numeral.lower()
     if before.sign != item.sign or not first:
         return before.sign == item.sign
     if first.isdecimal():
@@ -110,9 +110,9 @@ def _item(batch: Batch, line: int, word: int) -> _Item | None:
         ends.append(len(text))
     if not (found := _MARKER.match(text)) or found.end() not in ends:
         return None
-    count = found["count"] or ""
-    sign = found[0].strip().replace(count, "#" * bool(count), 1)
-    return _Item(line, word, ends.index(found.end()) + 1, sign, count)
+    numeral = found["numeral"] or ""
+    sign = found[0].strip().replace(numeral, "#" * bool(numeral), 1)
+    return _Item(line, word, ends.index(found.end()) + 1, sign, numeral)
 
 
 def _form(batch: Batch, word: int) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data.analysis import Analysis
-from ..data.arrays import MISSING, Floats, Ints, number_labels
+from ..data.arrays import Floats, Ints, number_labels
 from ..data.options import Options
 from ..kernels.matmul import Matrix
 from ..lemmas.lemmatizer import Lemmatizer
@@ -65,12 +65,13 @@ class TagHead(LabelHead):
         self.outputs = {name: layers[name].packed() for name in self.keys}
         others = self.keys.keys() - {MAIN_COLUMN} if MAIN_COLUMN in self.keys else ()
         self.penalties = {n: self._penalties(n, pairs.get(n, ())) for n in others}
-        self.classes = np.array(
-            list(map(class_of, self.labels.get("pos", ()))), np.int64
+        self.classes = np.array(list(map(class_of, self.labels.get("pos", ()))), int)
+        external = [external_pos(own) for own in self.labels.get("morph", ())] or [""]
+        self.is_external = np.array(list(map(bool, external)))
+        # (parts of speech, sets of features)
+        self._classes = np.where(
+            self.is_external, list(map(class_of, external)), self.classes[:, None]
         )
-        # That of each set of features with an ExtPos, and MISSING for the others.
-        external = map(external_pos, self.labels.get("morph", ()))
-        self.external = np.array([class_of(p) if p else MISSING for p in external])
 
     def predict(self, analysis: Analysis, part: Slice, options: Options) -> None:
         hidden = part.vectors if self.project is None else self.project(part.vectors)
@@ -84,11 +85,7 @@ class TagHead(LabelHead):
 
     def word_classes(self, part: Slice) -> Ints:
         """As the constraints on a tree take them."""
-        classes = self.classes[part.tags[MAIN_COLUMN]]
-        if "morph" in part.tags:
-            external = self.external[part.tags["morph"]]
-            np.copyto(classes, external, where=external != MISSING)
-        return classes
+        return self._classes[part.tags[MAIN_COLUMN], part.tags.get("morph", 0)]
 
     def retag(self, analysis: Analysis, part: Slice, words: Ints, pos: Ints) -> None:
         """Give some of the slice's words these parts of speech, and tags to fit."""
@@ -98,7 +95,7 @@ class TagHead(LabelHead):
             if name in self.penalties:
                 scores = output(part.hidden[words]) + self.penalties[name][pos]
                 if name == "morph":
-                    scores -= 1000 * (self.external != MISSING)
+                    scores -= 1000 * self.is_external
                 best = scores.argmax(axis=1)
             analysis.columns[name][part.place][words] = self.keys[name][best]
 

@@ -95,12 +95,12 @@ class Lemmatizer:
     def __call__(self, text: str, tags: Tags, is_first: bool) -> str | Doubt:
         """Most words need no ranking, and leave by the first two ways."""
         seen = self.dictionary.entries.get(key_of(text, pos := tags[0]), ())
-        if len(seen) == 1 and (lemma := apply_rule(seen[0], text)):
-            if pos != NAME or lemma == text:
-                return lemma
-        elif not seen and tags in self.fixed_tags and is_usual(text, pos):
-            if self._keeps_case(tags, is_first):
-                return text
+        lemma = apply_rule(seen[0], text) if len(seen) == 1 else None
+        if lemma and (pos != NAME or lemma == text):
+            return lemma
+        is_fixed = not seen and tags in self.fixed_tags and is_usual(text, pos)
+        if is_fixed and self._keeps_case(tags, is_first):
+            return text
         word = Tagged(text, *tags, is_first)
         options: dict[str, tuple[float, str]] = {}
         for score, (folded, edit, _) in self._rank_endings(word, seen):

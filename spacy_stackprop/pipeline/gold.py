@@ -80,7 +80,7 @@ class Targets:
         for word in np.flatnonzero((heads == MISSING) | (heads == places)):
             labels["dep"][word] = ""
         is_labelled = self._is_labelled[batch.text_numbers[batch.word_tokens]]
-        for word in np.flatnonzero(is_labelled).tolist():
+        for word in np.flatnonzero(is_labelled):
             labels["lemma"][word] = ""
         self.gold = Gold(words, heads, labels, partial(given_tags, batch, slice(None)))
 

@@ -15,7 +15,8 @@ _WORD = re.compile(
 _LONGEST = 5
 _REPEATS = 3
 _FEWEST_IN_TREEBANK = 5
-_MOST_INITIALS = 1000
+_MOST_INITIALS, _INITIALISMS = 1000, 200
+_INITIALISM = re.compile(r"(?:[^\W\d_]\.){2,}")
 # A word opens sentences if it did so this often, and is seldom a name.
 _OPENINGS = 4
 _MANY = 40
@@ -108,7 +109,7 @@ class FullStops:
                     ):
                         initials.append([f"{word}.", " ", text])
             elif len(word) <= _LONGEST and self.bare[word] > 3 * following.total():
-                yield [word, "."]
+                yield [word, "."]  # which a treebank may have as an abbreviation
         chance = Random(0)
         yield from chance.sample(initials, min(len(initials), _MOST_INITIALS))
         letters = sorted({lesson[0][0] for lesson in initials if lesson[0].isupper()})
@@ -147,4 +148,15 @@ def abbreviation_lessons(
     ]
     smalls = {text[:-1].lower() for text in own}
     alike = sorted(w for w in smalls if is_word(w) and counts[f"{w}."] == 0)
-    return chain(stops.lessons(own), [[word, "."] for word in alike] * _REPEATS)
+    # Nor must one "Sun." in the treebank take that of every "Sun".
+    seldom = (t[:-1] for t, n in counts.items() if t[-1] == "." and n < _REPEATS)
+    alike += sorted(w for w in seldom if len(w) > 1 and stops.bare[w.lower()] >= _MANY)
+    made_up = _initialisms(list(filter(_INITIALISM.fullmatch, counts)))
+    return chain(stops.lessons(own), [[w, "."] for w in alike] * _REPEATS, made_up)
+
+
+def _initialisms(real: Sequence[str]) -> Iterator[Sequence[str]]:
+    """Others such as "U.S.", from their letters."""
+    letters, chance = "".join(real).replace(".", ""), Random(0)
+    for _ in range(_INITIALISMS if len(real) >= _FEWEST_IN_TREEBANK else 0):
+        yield [".".join(chance.choices(letters, k=chance.randint(2, 4))).upper() + "."]

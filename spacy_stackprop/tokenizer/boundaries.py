@@ -10,6 +10,7 @@ from .features import (
     BITS,
     FEATURES,
     find_features,
+    find_word_features,
     mix,
     new_summaries,
     summarise,
@@ -26,7 +27,7 @@ from .units import (
     code_points,
     to_units,
 )
-from .views import ALWAYS_CUT, DOT, copy_view, find_views, new_view, word_end
+from .views import ALWAYS_CUT, DOT, copy_view, ends_word, find_views, new_view, word_end
 
 # Weights are kept as whole numbers of this many to the unit.
 _SCALE = 8
@@ -140,12 +141,17 @@ def _look(text: Text, left: int, right: int, was_cut: bool) -> None:
     After a sign within a term, that includes the decision before the sign. Else a
     hyphen could be left on one side, as no treebank may ever have it.
     """
-    before, after = np.int64(text.views[right, 0]), np.int64(text.views[right, 1])
+    before: Int = np.int64(text.views[right, 0])
+    after: Int = np.int64(text.views[right, 1])
     if not before:
         find_features(text.units, text.summaries, left, right, 0, text.found)
         return
     view, summaries, place = text.copied, text.copied_summaries, MARGIN + before
     copy_view(text.units, right - before, right + after, view, summaries)
+    if after == 1 and ends_word(view, place):
+        # So that "vs." does not make an abbreviation of "TVs".
+        find_word_features(view, summaries, place - 1, text.found)
+        return
     state = 1 + was_cut if before > 1 and view.kinds[place - 1] == OTHER else 0
     find_features(view, summaries, place - 1, place, state, text.found)
 
@@ -202,7 +208,7 @@ def _cut(
     """Fills in the last three, and returns the number of tokens."""
     _survey(text)
     units, joins, size = text.units, text.joins, len(text.units.kinds)
-    whole_until = np.int64(0)
+    whole_until: Int = np.int64(0)
     count = done = 0
     was_cut = len(points) > 0
     for right in range(MARGIN, size - MARGIN + 1):

@@ -98,7 +98,25 @@ def find_features(
     found[23] = mix(found[14], before[_LAST_RUN])
     found[24] = mix(found[14], after[_LAST_RUN])
     found[25] = mix(mix(before[_LAST_RUN], shape), after[_LAST_RUN])
-    spaced = np.uint64((right - left + 2 * state) * FEATURES)
+    _place(found, right - left + 2 * state)
+
+
+@inner_kernel
+def find_word_features(
+    units: Units, summaries: Hashes, last: int, found: Hashes
+) -> None:
+    """For the end of a word that is all of a text. They carry over to no other word."""
+    word, case = summaries[last, 0, _RUN], np.uint64(units.kinds[MARGIN])
     for feature in range(FEATURES):
-        salted = mix(found[feature], spaced + np.uint64(feature)) * _ODD
+        found[feature] = mix(
+            mix(word, np.uint64(feature)), case * np.uint64(feature % 2)
+        )
+    _place(found, 0)
+
+
+@inner_kernel
+def _place(found: Hashes, group: int) -> None:
+    first = np.uint64(group * FEATURES)
+    for feature in range(FEATURES):
+        salted = mix(found[feature], first + np.uint64(feature)) * _ODD
         found[feature] = salted >> np.uint64(64 - BITS)

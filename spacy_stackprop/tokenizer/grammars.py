@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import Any
 
 from spacy.lang.tokenizer_exceptions import URL_MATCH
 
@@ -78,7 +79,7 @@ def _in_chunk(chunk: str, urls: bool) -> tuple[Span, ...]:
     if found := _GLUED_EMOTICON.search(chunk, max(len(chunk) - 16, 0)):
         spans.append(found.span())
     if not chunk.isascii():
-        graphemes = unicodedata.iter_graphemes(chunk)
+        graphemes: Iterator[Any] = unicodedata.iter_graphemes(chunk)
         spans += ((g.start, g.end) for g in graphemes if is_emoji(str(g)))
     return tuple(spans)
 

@@ -20,6 +20,13 @@ DOT, _HYPHEN, _PLUS = map(code_of, ".-+")
 _STOPS = tuple(map(code_of, ".?!"))
 # Outside a term, each of these is a token in any language.
 _PUNCTUATION = tuple(map(code_of, '?!,;:()[]{}"«»'))
+# Not plain numbers, for each of which numba would compile a copy.
+_BACK, _AHEAD = np.int64(-1), np.int64(1)
+# A term is letters alone, or letters with digits or hyphens, or something else.
+_PLAIN, _CODE, _OTHER_TERM = range(3)
+
+# How many units a boundary sees before it and after it.
+type View = tuple[int, int]
 
 
 def new_view() -> Units:
@@ -32,7 +39,7 @@ def new_view() -> Units:
 
 @inner_kernel
 def copy_view(
-    units: Units, first: int, end: int, view: Units, summaries: Hashes
+    units: Units, first: Int, end: Int, view: Units, summaries: Hashes
 ) -> None:
     """As a text of its own."""
     if view.places[0] != first or view.places[1] != end:
@@ -53,6 +60,15 @@ def word_end(units: Units, first: int) -> int:
     while units.kinds[end] >= SMALL and end - first < REACH:
         end += 1
     return 0 if units.kinds[end] >= DIGIT or _joins(units, end) else end
+
+
+@inner_kernel
+def ends_word(view: Units, unit: int) -> bool:
+    """Whether it is a dot, and all that comes before it is several cased letters."""
+    letters = 0
+    for before in range(MARGIN, unit):
+        letters += view.kinds[before] >= SMALL
+    return view.codes[unit] == DOT and letters == unit - MARGIN > 1
 
 
 @inner_kernel
@@ -77,7 +93,7 @@ def _joins(units: Units, unit: int) -> bool:
 
 
 @inner_kernel
-def _extent(units: Units, first: int, step: int, loosely: bool) -> int:
+def _extent(units: Units, first: int, step: Int, loosely: Int) -> int:
     """How many units of a term there are, going from `first` in one direction."""
     count, unit = 0, first
     while count < REACH and (
@@ -89,7 +105,7 @@ def _extent(units: Units, first: int, step: int, loosely: bool) -> int:
 
 
 @inner_kernel
-def _run(units: Units, first: int, step: int) -> int:
+def _run(units: Units, first: int, step: Int) -> int:
     """How often a sign is repeated. Two dots count as one, as in "Inc.."."""
     count = 1
     while count < 3 and units.codes[first + count * step] == units.codes[first]:
@@ -105,51 +121,73 @@ def find_views(units: Units, views: Ints) -> None:
     with no spaces needs its neighbours. The second may instead be ALWAYS_CUT.
     """
     kinds = units.kinds
-    back, ahead = np.int64(-1), np.int64(1)
     term_end: Int = np.int64(0)
-    is_plain, has_letter, has_dot = True, False, False
+    term = _PLAIN
     for right in range(MARGIN, len(kinds) - MARGIN):
-        left = right - 1
         if kinds[right] >= DIGIT and right >= term_end:
-            term_end, is_plain, has_letter, has_dot = right, True, False, False
-            while kinds[term_end] >= DIGIT or (
-                _joins(units, term_end) and _is_tight(units, term_end)
-            ):
-                is_plain &= kinds[term_end] > DIGIT
-                has_letter |= kinds[term_end] > DIGIT
-                has_dot |= units.codes[term_end] == DOT
-                term_end += 1
-        low, high = min(kinds[left], kinds[right]), max(kinds[left], kinds[right])
-        if low <= SPACE or (low >= DIGIT and is_plain):
+            term_end, term = _read_term(units, right)
+        before, after = kinds[right - 1], kinds[right]
+        low, high = min(before, after), max(before, after)
+        if low <= SPACE or (low >= DIGIT and term == _PLAIN):
             continue
         if high < DIGIT:
-            first, second = _punctuates(units, left), _punctuates(units, right)
-            if (first or second) and not (_stops(units, left) and _stops(units, right)):
-                views[right, 1] = ALWAYS_CUT
-            elif units.codes[left] == units.codes[right] == _PLUS:
-                views[right, 0] = _run(units, left, back)
-                views[right, 1] = _run(units, right, ahead)
-            continue
-        sign = left if kinds[left] == OTHER else right
-        is_inner = low >= DIGIT or _joins(units, sign)
-        if not is_inner and _punctuates(units, sign):
-            views[right, 1] = ALWAYS_CUT
-            continue
-        loosely = is_inner and low < DIGIT and not _is_tight(units, sign)
-        before = _extent(units, left, back, loosely)
-        after = _extent(units, right, ahead, loosely)
-        if not is_inner and sign == left:
-            before = _run(units, left, back)
-        elif not is_inner:
-            after = _run(units, right, ahead)
-            is_stop = units.codes[right] == DOT and after == 1
-            is_joined = _joins(units, left - before)
-            is_code = not is_plain or (is_joined and before == 1)
-            if is_stop and is_code and has_letter and not has_dot:
-                before, after = 0, ALWAYS_CUT  # as no abbreviation is like "B12"
-            elif is_stop and before <= 2 and not is_joined:
-                if max(kinds[left], kinds[right - before]) == DIGIT:
-                    continue  # an ordinal or a list's number, or else a sentence's end
-                if before == 1 and kinds[right + 1] == SPACE:  # an initial, or else
-                    after = min(2 + _extent(units, right + 2, ahead, loosely), REACH)
-        views[right, 0], views[right, 1] = before, after
+            seen = _between_signs(units, right)
+        elif low >= DIGIT or _joins(units, right - (before == OTHER)):
+            seen = _inside(units, right)
+        else:
+            seen = _at_an_end(units, right, term)
+        views[right, 0], views[right, 1] = seen
+
+
+@inner_kernel
+def _read_term(units: Units, first: int) -> tuple[int, int]:
+    """Its end and its kind."""
+    kinds, end, letters, dots = units.kinds, first, 0, 0
+    while kinds[end] >= DIGIT or (_joins(units, end) and _is_tight(units, end)):
+        letters += kinds[end] > DIGIT
+        dots += units.codes[end] == DOT
+        end += 1
+    if letters == end - first:
+        return end, _PLAIN
+    return end, _CODE if letters and not dots else _OTHER_TERM
+
+
+@inner_kernel
+def _between_signs(units: Units, right: int) -> View:
+    left = right - 1
+    if _punctuates(units, left) or _punctuates(units, right):
+        return 0, 0 if _stops(units, left) and _stops(units, right) else ALWAYS_CUT
+    if units.codes[left] == units.codes[right] == _PLUS:  # as in "C++"
+        return _run(units, left, _BACK), _run(units, right, _AHEAD)
+    return 0, 0
+
+
+@inner_kernel
+def _inside(units: Units, right: int) -> View:
+    """Of a term, or of what a sign joins."""
+    sign = right - (units.kinds[right - 1] == OTHER)
+    loosely = units.kinds[sign] == OTHER and not _is_tight(units, sign)
+    before = _extent(units, right - 1, _BACK, loosely)
+    return before, _extent(units, right, _AHEAD, loosely)
+
+
+@inner_kernel
+def _at_an_end(units: Units, right: int, term: int) -> View:
+    """Between a term of this kind and a sign."""
+    kinds, left, loosely = units.kinds, right - 1, np.False_
+    if _punctuates(units, right - (kinds[left] == OTHER)):
+        return 0, ALWAYS_CUT
+    if kinds[left] == OTHER:
+        return _run(units, left, _BACK), _extent(units, right, _AHEAD, loosely)
+    before, after = _extent(units, left, _BACK, loosely), _run(units, right, _AHEAD)
+    if units.codes[right] != DOT or after > 1:
+        return before, after
+    is_joined = _joins(units, left - before)
+    if term == _CODE or (term == _PLAIN and is_joined and before == 1):
+        return 0, ALWAYS_CUT  # as no abbreviation is like "B12" or "R&D"
+    if before <= 2 and not is_joined:
+        if kinds[left] == kinds[right - before] == DIGIT:
+            return 0, 0  # an ordinal or a list's number, or else a sentence's end
+        if before == 1 and kinds[right + 1] == SPACE:  # an initial, or else
+            after = min(2 + _extent(units, right + 2, _AHEAD, loosely), REACH)
+    return before, after
