@@ -53,11 +53,10 @@ def find_layout(batch: Batch, line_breaks: str) -> Layout:
         for item in items:
             layout.openings.append(item.word)
             layout.inside.extend(range(item.word + 1, item.word + item.size + 1))
-        # After items of one line each, a line with a capital is no part of the last.
-        for before, last in pairwise(items):
-            is_short = last.line == before.line + 1 and last.line + 1 < len(lines)
-            if is_short and _form(batch, word := lines[last.line + 1]).istitle():
-                layout.openings.append(word)
+        # Where items fit on a line, one with a capital is no part of the last.
+        if any(b.line == a.line + 1 for a, b in pairwise(items)):
+            after = lines[items[-1].line + 1 :][:1]
+            layout.openings.extend(w for w in after if _form(batch, w).istitle())
     return layout
 
 

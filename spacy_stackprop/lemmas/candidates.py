@@ -1,5 +1,6 @@
 """The lemmas that a word may have, in small letters, and what speaks for each."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from .ranker import Choice
 NAME = "PROPN"
 # In letters. So short a word does not change, and a longer one keeps as many.
 _SHORT = 2
+_ADDRESS = re.compile(r"^#|@|://")
 # By the binary digits in the number of lemmas that an edit made.
 _COMMONNESS = "odd", "odd", "rare", "usual"
 
@@ -92,7 +94,7 @@ class Candidates(NamedTuple):
     def find(self, form: str, pos: str) -> list[Candidate]:
         """The word itself comes first. If the lexicon has the form, that is all."""
         itself = Candidate(form, NO_EDIT)
-        if len(form) > LONGEST:
+        if len(form) > LONGEST or _ADDRESS.search(form):
             return [itself]
         edits: dict[str, str] = {}
         for edit in self.patterns.edits(form, pos) if len(form) > _SHORT else ():

@@ -50,6 +50,14 @@ class FullStops:
         self.abbreviations = sorted(
             f"{w}." for w in self.after if self._is_abbreviation(w)
         )
+        # The words, such as "No", whose full stop mostly comes before a number.
+        self.numbered = sorted(
+            word
+            for word, following in self.after.items()
+            if sum(n for text, n in following.items() if text.isdecimal())
+            > max(following.total() / 4, _REPEATS)
+            and len(word) <= _LONGEST
+        )
         self.endings = {text: self._ending(text) for text in self.abbreviations}
         # Those that may end a sentence. Common ones are repeated.
         self.final = [
@@ -148,9 +156,10 @@ def abbreviation_lessons(
     ]
     smalls = {text[:-1].lower() for text in own}
     alike = sorted(w for w in smalls if is_word(w) and counts[f"{w}."] == 0)
-    # Nor must one "Sun." in the treebank take that of every "Sun".
-    seldom = (t[:-1] for t, n in counts.items() if t[-1] == "." and n < _REPEATS)
-    alike += sorted(w for w in seldom if len(w) > 1 and stops.bare[w.lower()] >= _MANY)
+    # Nor must the treebank's "Sun." and "No." take those of the common words.
+    theirs = (text[:-1] for text in counts if text[-1] == "." and len(text) > 2)
+    common = sorted(word for word in theirs if stops.bare[word.lower()] >= _MANY)
+    alike += (word for word in common for _ in range(counts[f"{word}."]))
     made_up = _initialisms(list(filter(_INITIALISM.fullmatch, counts)))
     return chain(stops.lessons(own), [[w, "."] for w in alike] * _REPEATS, made_up)
 

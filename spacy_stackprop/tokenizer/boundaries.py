@@ -107,7 +107,9 @@ def learn(text: str, fixed: Ints, starts: Ints, joins: bool) -> Ints:
         seen = units._replace(kinds=np.where(cased & (cases > 0), cases, units.kinds))
         order = generator.permutation(len(cased) - 2 * MARGIN) + MARGIN
         prepared = _prepare(seen, fixed, joins, has_views=True)
-        _learn(prepared, is_start, order, weights, squares, epoch, _RATE, _DROPOUT)
+        # It falls, or else the last of two examples that differ would win.
+        rate = _RATE * min(2 * (1 - epoch / _EPOCHS), 1) ** 2
+        _learn(prepared, is_start, order, weights, squares, epoch, rate, _DROPOUT)
     weights *= _SCALE
     return weights.round().clip(-127, 127).astype(np.int8)
 

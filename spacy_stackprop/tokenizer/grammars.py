@@ -45,7 +45,9 @@ _IP_ADDRESS = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}(?![.\w])")
 # spaCy would take these for hosts: "p.ex." and "1.go".
 _NO_HOST = re.compile(r"(?:\w{1,2}\.)+\w\w|\d+\.\w+")
 _OPENERS = {")": "(", "]": "[", "}": "{"}
-_GLUED_EMOTICON = re.compile(r"(?<=[^\W\d]|[.!?])(?::-?|;-|:')(?:\)+|\(+|[DP])$")
+_GLUED_EMOTICON = re.compile(
+    r"(?<=[^\W\d]|[.!?]|[^\0-\x7f])(?::-?|;-|:')(?:\)+|\(+|[DP])$"
+)
 
 
 def find_whole_tokens(text: str, urls: bool = True) -> Iterator[Span]:

@@ -17,7 +17,7 @@ _SINGLE_QUOTES = "'", "’", "‘"
 _SHORT_BRACKET = 25
 # How often an abbreviation is put in at each kind of place. The first is the largest.
 _BEFORE_NUMBER, _BEFORE_NAME, _BEFORE_WORD = 0.08, 0.03, 0.003
-_AT_START, _AT_END = 0.01, 0.07
+_AT_START, _AT_END, _NUMBERED = 0.01, 0.07, 0.015
 # And the title of a work, before a word.
 _TITLE = 0.0005
 
@@ -47,6 +47,9 @@ def label_paragraph(
         elif start == 0 and result[-1][1] and result[-1][0][-1] not in ".?!":
             if word.islower() and draw < _TITLE:
                 result += _title(words, chance)
+            elif word[0].isdigit() and draw < _NUMBERED and stops.numbered:
+                name = chance.choice(stops.numbered)
+                result += [(name, False, 0), (".", True, 0)]
             elif word[0].isdigit() or (word.islower() and draw < _BEFORE_WORD):
                 result += _shortened(chance.choice(words), stops, chance)
             elif word.istitle() and word not in stops.openers and draw < _BEFORE_NAME:
@@ -138,6 +141,8 @@ def _label(
     if mark == ".":
         # It may follow an abbreviation that the tokenizer did not know.
         before = words[stop - 1]
+        if first[0].isdigit() and before in stops.numbered:
+            return 0
         is_short = len(before) < 2 or (len(before) < 5 and before.istitle()) or stop < 2
         is_note = first[0].isdigit() or MARKS.get(words[start]) == OPENING_BRACKET
         return MISSING if is_short or is_note else 1
