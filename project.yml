@@ -16,8 +16,9 @@ vars:
   # For `distill`: a file or folder of raw text, and the teacher's config.
   text: "texts"
   teacher: "transformer"
-  # For `english`: the folder of nltk_data, and two treebanks' folders or names.
+  # For `english`: the folders of nltk_data and of edited prose, and two treebanks.
   nltk_data: "nltk_data"
+  prose: "prose"
   ewt: "UD_English-EWT"
   pud: "UD_English-PUD"
   # Which part of the papers' grid to train, such as " --paper yang --treebank eu".
@@ -28,7 +29,7 @@ vars:
 workflows:
   all: [fetch, convert, configure, train, evaluate, package]
   distill: [fetch, convert, teacher, student, evaluate, package]
-  english: [english-text, english-teacher, english-student, english-bundle]
+  english: [english-text, english-teacher, english-student, english-refit, english-bundle]
   reproduce: [grid]
 
 commands:
@@ -74,9 +75,10 @@ commands:
       - "python -m spacy_stackprop.cli.project package training/model-best packages --scores training/scores.json --overwrite"
 
   - name: english-text
-    help: "Gather the bundled model's raw text, in a checkout"
+    help: "Gather the bundled model's raw text and lexicon, in a checkout"
     script:
       - 'python scripts/english_text.py "${vars.nltk_data}" english/text.txt'
+      - 'python scripts/english_lexicon.py "${vars.nltk_data}" english/lexicon.tsv'
 
   - name: english-teacher
     help: "Train its teacher"
@@ -91,10 +93,17 @@ commands:
         --resume --input-format lines --max-words 3000000 --passes 7 --exclude "${vars.pud}"
         --credits spacy_stackprop/models/en/CREDITS.md
 
+  - name: english-refit
+    help: "Teach it the prose and the lexicon"
+    script:
+      - >-
+        python -m spacy_stackprop.cli.project refit english/student "${vars.ewt}" english/refitted
+        --paths.text "${vars.prose}" --paths.lexicon english/lexicon.tsv
+
   - name: english-bundle
     help: "Shrink it into english/en, to be copied over spacy_stackprop/models/en"
     script:
-      - "python -m spacy_stackprop.cli.project shrink english/student english/en"
+      - "python -m spacy_stackprop.cli.project shrink english/refitted english/en"
 
   - name: grid
     help: "Train the papers' systems, going on from where they stopped, and print the table"

@@ -92,6 +92,32 @@ def fit(nlp, examples=None, epochs=15, *, initialize=True, optimizer=None, drop=
     return nlp
 
 
+def untrained_tokenizer():
+    return spacy.blank("xx", config={"nlp": {"tokenizer": TOKENIZER}})
+
+
+def cut(nlp, text):
+    return [token.text for token in nlp.make_doc(text)]
+
+
+def prose():
+    """Paragraphs with three made-up abbreviations."""
+    rng = random.Random(0)
+    frames = [
+        *["We saw the {}.", "The dog and the cat that we saw left the {}."] * 3,
+        "We saw that the dog left the cat, and we left the {}.",
+        *(
+            "We met Wdm. Olsen by the {}.",
+            "We saw a {}, usw.",
+            "The {} (vgl. 4) left the cat.",
+        ),
+    ]
+    return "\n\n".join(
+        " ".join(f.format(rng.choice(["dog", "cat"])) for f in rng.choices(frames, k=5))
+        for _ in range(60)
+    )
+
+
 def example(nlp, text, **annotation):
     return Example.from_dict(Doc(nlp.vocab, words=text.split()), annotation)
 
@@ -149,10 +175,10 @@ def sentences(output):
     return list(read(output.split("\n"), "output"))
 
 
-def validate(output, folder):
-    """Checks CoNLL-U at the UD validator's level 2, and returns its file."""
+def validate(output, folder, level=2):
+    """Checks CoNLL-U with the UD validator, and returns its file."""
     (path := folder / "checked.conllu").write_bytes(output.encode())
-    result = run("udtools.cli", "--lang", "ud", "--level", 2, path)
+    result = run("udtools.cli", "--lang", "ud", "--level", level, path)
     assert "PASSED" in result.stdout + result.stderr, result.stdout + result.stderr
     return path
 

@@ -92,20 +92,20 @@ class Candidates(NamedTuple):
     known: KnownWords
 
     def find(self, form: str, pos: str) -> list[Candidate]:
-        """The word itself comes first. If the lexicon has the form, that is all."""
-        itself = Candidate(form, NO_EDIT)
+        """The word itself comes first, unless the lexicon has it only as a form."""
         if len(form) > LONGEST or _ADDRESS.search(form):
-            return [itself]
-        edits: dict[str, str] = {}
+            return [Candidate(form, NO_EDIT)]
+        edits = {form: NO_EDIT}
         for edit in self.patterns.edits(form, pos) if len(form) > _SHORT else ():
             if (lemma := apply_edit(edit, form)) and _is_alike(form, lemma, edit, pos):
                 edits.setdefault(lemma, edit)
-        listed = self.known.listed_lemmas(form, pos)
-        stems = self.patterns.stems(form, pos) if pos != NAME else []
-        lemmas = listed or dict.fromkeys([*edits, *stems])
+        if listed := self.known.listed_lemmas(form, pos):
+            lemmas = [form] * self.known.is_listed(form, pos) + listed
+        else:
+            lemmas = [*edits, *(self.patterns.stems(form, pos) if pos != NAME else ())]
         return [
-            itself._replace(is_listed=bool(listed)),
-            *(Candidate(lemma, edits.get(lemma, ""), bool(listed)) for lemma in lemmas),
+            Candidate(lemma, edits.get(lemma, ""), bool(listed))
+            for lemma in dict.fromkeys(lemmas)
         ]
 
     def is_known(self, lemma: str, pos: str) -> bool:

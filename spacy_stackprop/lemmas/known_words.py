@@ -89,6 +89,10 @@ class KnownWords(NamedTuple):
         tables = self.words.saved, self.lemmas.saved, self.forms.saved
         return [*tables, self.parts_of_speech, self.edits]
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self.words.saved[0] or self.lemmas.saved[0])
+
     def usage(self, word: str) -> tuple[str, str]:
         """How often raw text had it, and in which case. Both are empty if never."""
         for value in self.words[word]:
@@ -99,6 +103,9 @@ class KnownWords(NamedTuple):
     def listed_as(self, lemma: str) -> list[str]:
         """Its parts of speech in the lexicon, where the empty one is any."""
         return [self.parts_of_speech[number] for number in self.lemmas[lemma]]
+
+    def is_listed(self, lemma: str, pos: str) -> bool:
+        return not {pos, ""}.isdisjoint(self.listed_as(lemma))
 
     def listed_lemmas(self, form: str, pos: str) -> list[str]:
         if not self.edits:

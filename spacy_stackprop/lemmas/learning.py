@@ -29,6 +29,7 @@ _ENDING_PENALTY, _CASE_PENALTY = 0.5, 3.0
 # The features of a word that is not spelt as its lemma's forms are.
 _MISSPELT = "Typo=Yes", "Style=Expr"
 _ABBREVIATION = "Abbr=Yes"
+_FUNCTION_WORDS = "ADP", "AUX", "CCONJ", "PRON"
 # An edit that made no more lemmas than this is odd.
 _SELDOM = 2
 # Words with some tags count as unchanging if less than this share of them change.
@@ -58,14 +59,16 @@ def lemma_rules(annotation: Annotation) -> list[str]:
 
     In UD, a typo has the lemma of what was meant. So has the first part of a word that
     was typed with a space in it, whose other parts hang from it as `goeswith`. An
-    abbreviation of one letter may stand for anything.
+    abbreviation of one letter may stand for any noun.
     """
     forms = annotation.batch.strings.many(annotation.batch.word_keys)
     lemmas = annotation.labels("lemma")
-    labels = zip(annotation.labels("morph"), annotation.labels("dep"), strict=True)
-    for word, (features, relation) in enumerate(labels):
+    labels = zip(*map(annotation.labels, ("pos", "morph", "dep")), strict=True)
+    for word, (pos, features, relation) in enumerate(labels):
         is_letter = _ABBREVIATION in features and len(forms[word]) == 1
-        if is_letter or any(mark in features for mark in _MISSPELT):
+        if (is_letter and pos not in _FUNCTION_WORDS) or any(
+            mark in features for mark in _MISSPELT
+        ):
             lemmas[word] = ""
         if relation.startswith("goeswith") and annotation.heads[word] != MISSING:
             lemmas[word] = lemmas[annotation.heads[word]] = ""
@@ -87,7 +90,7 @@ def learn_ranking(tally: Tally, known: KnownWords) -> dict[str, Any]:
         "cases": Ranker.fitted(_cases(kept, known), _CASE_PENALTY).weights,
         "slips": _dictionary(slips).export(),
         "fixed_tags": sorted(tags for tags, count in fixed.items() if count >= _MANY),
-        "names_are_fixed": _names_are_fixed(kept),
+        "names_are_fixed": not known.is_empty and _names_are_fixed(kept),
     }
 
 
@@ -143,7 +146,7 @@ def _slips(
         ):
             found = candidates.find(form, pos)
             listed = {
-                c.lemma for c in found if pos in candidates.known.listed_as(c.lemma)
+                c.lemma for c in found if candidates.known.is_listed(c.lemma, pos)
             }
             is_odd = listed or word.tags in fixed or _ABBREVIATION in word.morph
             if is_odd and (lemma not in listed or word.tags in fixed):

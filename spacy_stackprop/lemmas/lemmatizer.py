@@ -96,7 +96,7 @@ class Lemmatizer:
         """Most words need no ranking, and leave by the first two ways."""
         seen = self.dictionary.entries.get(key_of(text, pos := tags[0]), ())
         lemma = apply_rule(seen[0], text) if len(seen) == 1 else None
-        if lemma and (pos != NAME or lemma == text):
+        if lemma and (lemma == text or (pos != NAME and (is_first or text.islower()))):
             return lemma
         is_fixed = not seen and tags in self.fixed_tags and is_usual(text, pos)
         if is_fixed and self._keeps_case(tags, is_first):

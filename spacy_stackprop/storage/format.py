@@ -68,8 +68,10 @@ def inflate(data: bytes, most: int) -> bytes:
 
 
 def _round(name: str, array: Floats) -> dict[str, Any]:
-    if array.ndim < 2 or array.dtype != np.float32:
+    if array.dtype != np.float32 or (array.ndim < 2 and array.size <= _MANY_ROWS):
         return {name: array}
+    if array.ndim == 1:  # such as how often each feature came
+        return {name: array.clip(max=np.finfo(np.float16).max).astype(np.float16)}
     if len(array) <= _MANY_ROWS:
         return {name: array.astype(np.float16)}
     largest = np.abs(array).max(axis=1, keepdims=True)

@@ -6,6 +6,8 @@ That takes minutes. It brings a model up to date, or teaches it more prose or a 
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from spacy.language import Language
+from spacy.training import Example
 from thinc.api import fix_random_seed, set_dropout_rate
 
 from ..bulk.progress import progress_bar
@@ -23,6 +25,7 @@ from .schedules import LinearDecay
 from .soap import Soap
 
 _BATCH_WORDS, _RATE, _WARMUP, _DROPOUT, _WEIGHT_DECAY = 800, 0.01, 20, 0.33, 0.07
+_CHECKED = 200  # sentences
 
 
 def refit_model(
@@ -41,6 +44,7 @@ def refit_model(
         folder.require_own()
         course.prepare(Path(scratch), nlp.lang, lambda _: None)
         examples = read_examples(nlp.vocab, course.corpus / f"train{course.suffix}")
+        _check_fit(nlp, examples, model)
         fix_random_seed(0)
         if isinstance(nlp.tokenizer, Tokenizer):
             nlp.tokenizer.learn(examples, text)
@@ -52,6 +56,15 @@ def refit_model(
         for name in "lemma_acc", "sents_p", "sents_r", "sents_f":
             nlp.meta.get("performance", {}).pop(name, None)
         save_copy(nlp, source, folder)
+
+
+def _check_fit(nlp: Language, examples: list[Example], model: str) -> None:
+    scores = nlp.evaluate(examples[:: len(examples) // _CHECKED + 1])
+    if max(scores.get(name) or 0 for name in ("pos_acc", "tag_acc", "dep_las")) < 0.5:
+        raise ValueError(
+            f"{model} gets most of this treebank's words wrong. Name the one that it "
+            "was trained on."
+        )
 
 
 def train_segmenter(pipe: StackPipe, steps: int) -> None:

@@ -197,8 +197,8 @@ def test_tagger_predicts_only_tags_seen_with_the_part_of_speech():
 def test_the_lemmas_scores():
     spec = TaggerSpec(hidden_width=4, shares={"lemma": 1})
     tagger, vectors = build_network(spec, width=4), torch.randn(50, 4) * 5
-    rules = [find_rule("x", f"x{ending}") for ending in "abc"]
-    tagger.observe(Gold(words_of("x y z"), None, {"lemma": rules}, None))
+    rules = [find_rule("w", f"w{ending}") for ending in "abc"]
+    tagger.observe(Gold(words_of("w w w"), [0] * 3, {"lemma": rules}, None))
     analysis, _ = predict(fast(spec, scrambled(tagger), width=4), vectors, [50])
     scores = tagger.columns["lemma"](tagger.project(vectors)).detach()
     chosen = [

@@ -1,14 +1,21 @@
 """Lemmas, and the rules that make them."""
 
 import random
+from collections import Counter
 
 import numpy as np
 import pytest
 import spacy
-from helpers import TRAIN, build, fit, rows, trained_pipeline, words_of
+import srsly
+from helpers import TRAIN, build, fit, rows, trained_pipeline
 
 import spacy_stackprop
+from spacy_stackprop.data.sources import Entry
+from spacy_stackprop.lemmas.candidates import Tagged
+from spacy_stackprop.lemmas.dictionary import Dictionary
 from spacy_stackprop.lemmas.edit_trees import apply_rule, find_rule
+from spacy_stackprop.lemmas.known_words import KnownWords
+from spacy_stackprop.lemmas.learning import learn_ranking
 from spacy_stackprop.lemmas.lemmatizer import Lemmatizer
 from spacy_stackprop.treebank.examples import read_examples
 
@@ -111,17 +118,75 @@ def test_a_saved_model_makes_no_word_into_another():
             lemmas = {token.text: token.lemma_ for token in nlp(frame.format(name))}
             assert lemmas[name].lower() == name.lower()
     assert nlp("It is any where.")[2].lemma_ == "any"
-    assert [t.lemma_ for t in nlp("We met on Wed in Feb")][3::2] == [
-        "Wednesday",
-        "February",
+
+
+def lemmatizer(lexicon=()):
+    """It has learned from words like "dogs/NNS/dog"."""
+    words = [
+        f"{stem}{ending}/{tag}/{stem}{end}"
+        for letter in "bcdfghklmnprt"
+        for stem in (f"{letter}ak", f"{letter}ol", f"{letter}ur")
+        for ending, tag, end in [("", "NN", ""), ("s", "NNS", "")]
     ]
+    words += [f"{letter}ities/NNS/{letter}ity" for letter in "bcdfg"]
+    words += [f"{letter}AKS/NNS/{letter.lower()}ak" for letter in "BCDFG"]
+    words += [f"{letter}ols/NNS/{letter.lower()}ol" for letter in "BCDFG"]
+    words += ["sus/NN/suspect", "men/NNS/man", "1,000/CD/1000", "Cats/NNPS/Cat"]
+    tally, dictionary = Counter(), Dictionary({})
+    for form, tag, lemma in (word.split("/") for word in words):
+        word, rule = Tagged(form, *tags(tag), False), find_rule(form, lemma)
+        tally[word, rule] += 1
+        dictionary.add(form, word.pos, rule)
+    ranking = learn_ranking(tally, KnownWords.of({}, map(Entry._make, lexicon)))
+    return Lemmatizer(
+        [], dictionary.export(), srsly.msgpack_loads(srsly.msgpack_dumps(ranking))
+    )
 
 
-def test_a_rule_that_one_word_had_stays_with_that_word():
+def tags(tag):
+    return {"NNPS": "PROPN", "CD": "NUM"}.get(tag, "NOUN"), tag, ""
+
+
+def lemma_of(lemmatizer, text, tag):
+    found = lemmatizer(text, tags(tag), False)
+    return found if isinstance(found, str) else found.settle(np.zeros(2), 0)
+
+
+@pytest.mark.parametrize(
+    "text, tag, lemma",
+    [
+        ("zebs", "NNS", "zeb"),
+        ("ZEBS", "NNS", "zeb"),
+        ("zebs", "NN", "zebs"),
+        ("zities", "NNS", "zity"),
+        ("men", "NNS", "man"),
+        ("bus", "NN", "bus"),
+        ("sus", "NN", "sus"),
+        ("as", "NNS", "as"),
+        ("#zebs", "NNS", "#zebs"),
+        ("2,500", "CD", "2500"),
+        ("2,5", "CD", "2,5"),
+        ("Zebs", "NNPS", "Zeb"),
+    ],
+)
+def test_ranked_lemmas(text, tag, lemma):
+    assert lemma_of(lemmatizer(), text, tag) == lemma
+
+
+def test_a_lexicon_gives_irregular_forms():
+    known = lemmatizer([("goose", "geese", "NOUN"), ("leaf", "leaves", "")])
+    assert lemma_of(known, "Geese", "NNS") == "goose"
+    assert lemma_of(known, "leaves", "NNS") == "leaf"
+    assert lemma_of(lemmatizer(), "geese", "NNS") == "geese"
+
+
+def test_a_model_with_no_ranking_keeps_a_rare_rule_to_its_word():
     odd, same = find_rule("sus", "suspect"), find_rule("a", "a")
-    lemmatizer = Lemmatizer([odd, same], {odd: ["sus ADJ"], same: ["a DET"]})
-    scores, pos = np.float32([[1, 0]] * 2), np.zeros(2, np.uint64)
-    assert lemmatizer(words_of("sus bus"), scores, pos, lambda _: "ADJ") == [
-        "suspect",
-        "bus",
-    ]
+    old = Lemmatizer([odd, same], {odd: ["sus NOUN"], same: ["a DET"]}, {})
+    assert [lemma_of(old, word, "NN") for word in ("sus", "bus")] == ["suspect", "bus"]
+
+
+def test_a_lemma_outlives_a_memory_zone(trained):
+    for _ in range(2):
+        with trained.memory_zone():
+            assert trained("The quuxes were sleeping.")[1].lemma_.startswith("quux")

@@ -4,7 +4,10 @@ import re
 import shutil
 
 import pytest
-from helpers import ROOT, run, sentences, setting
+import spacy
+import srsly
+from helpers import ROOT, run, sentences, setting, validate
+from spacy.matcher import PhraseMatcher
 
 import spacy_stackprop
 from spacy_stackprop.evaluation import gold_words, raw_text
@@ -50,6 +53,63 @@ def test_english_as_it_is_typed(english):
         ["thanks"],
     ]
     assert doc[1]._.mwt["text"] == "don’t" and doc[2].lemma_ == "not"
+
+
+CASES = list(srsly.read_jsonl(ROOT / "tests/pipeline/english_cases.jsonl"))
+
+
+def passes(nlp, case):
+    doc = nlp(case["text"])
+    if "lemmas" in case:
+        return case["lemmas"].items() <= {t.text: t.lemma_ for t in doc}.items()
+    if "tokens" in case:
+        return case["tokens"] == [token.text for token in doc]
+    return case["sentences"] == [sentence.text for sentence in doc.sents]
+
+
+def test_ordinary_text(english):
+    """The cases are model-labelled."""
+    failed = [case["text"] for case in CASES if not passes(english, case)]
+    assert len(failed) <= 0.07 * len(CASES), failed
+
+
+@pytest.mark.parametrize(
+    "term",
+    [
+        *("COVID-19", "Apple Inc.", "Coca-Cola", "MERS-CoV", "e-mail", "U.K.", "R&D"),
+        *("Node.js", "HbA1c", "F-16", "C++", "J. K. Rowling", "Web 2.0", "TVs"),
+    ],
+)
+def test_a_term_is_found_in_any_sentence(english, term):
+    matcher = PhraseMatcher(english.vocab)
+    matcher.add("term", [english.make_doc(term)])
+    frames = "{} is new", "See {}.", "({})", "'{}' or", "{}'s role", "{}; so", "a {}?"
+    for frame in frames:
+        assert matcher(english.make_doc(frame.format(term))), frame
+
+
+def test_norms_are_spacys(english):
+    text = "I can't, we WON'T; they're gonna go, Mr. Li. She’d"
+    stock = spacy.blank("en")(text.replace("WON'T", "won't"))
+    assert [t.norm_ for t in english(text)] == [t.norm_ for t in stock]
+
+
+def test_emoji_are_symbols_and_no_noun_chunks(english):
+    doc = english("That was awful 😭\n\nWe won the game 🏀🎉\n\nthanks guys <3")
+    assert {t.pos_ for t in doc if t.text in "😭🏀🎉<3"} == {"SYM"}
+    assert all(chunk.text.isascii() for chunk in doc.noun_chunks)
+
+
+def test_a_noun_chunk_has_no_stray_punctuation(english):
+    doc = english("See Section 4(b)(ii) of it.\n\n- 2 x AA batteries\n- a cable")
+    chunks = [chunk.text for chunk in doc.noun_chunks]
+    assert "a cable" in chunks
+    assert all(c[0].isalnum() and c.count("(") == c.count(")") for c in chunks)
+
+
+def test_its_trees_are_valid_at_level_3(tmp_path, cli):
+    (text := tmp_path / "a.txt").write_text(" ".join(c["text"] for c in CASES), "utf-8")
+    validate(cli("parse", text), tmp_path, level=3)
 
 
 def test_its_accuracy_on_ewt_dev(english):

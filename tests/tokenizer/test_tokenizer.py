@@ -8,7 +8,7 @@ import unicodedata
 
 import pytest
 import spacy
-from helpers import TOKENIZER, paragraphs, setting
+from helpers import cut, paragraphs, setting, untrained_tokenizer
 from spacy.tokens import Doc
 from spacy.training import Example
 
@@ -16,19 +16,11 @@ from spacy_stackprop.evaluation import raw_text
 from spacy_stackprop.treebank.examples import read_examples
 
 
-def blank():
-    return spacy.blank("xx", config={"nlp": {"tokenizer": TOKENIZER}})
-
-
 def taught(sentences, spaced=True):
-    nlp = blank()
+    nlp = untrained_tokenizer()
     docs = [Doc(nlp.vocab, words, [spaced] * len(words)) for words in sentences]
     nlp.initialize(lambda: [Example(doc, doc) for doc in docs])
     return nlp
-
-
-def cut(nlp, text):
-    return [token.text for token in nlp.make_doc(text)]
 
 
 def made_up(words, count=300):
@@ -38,7 +30,7 @@ def made_up(words, count=300):
 
 def test_any_text_is_kept_whole(trained):
     rng, joining = random.Random(0), taught(made_up(["a b", "c"]))
-    untrained = blank()
+    untrained = untrained_tokenizer()
     common = "ab .,'\n\r\t\xa0\u0301\u200d\u2029\0😀"
     for _ in range(500):
         points = (rng.randrange(0xE000, sys.maxunicode) for _ in range(3))
@@ -79,16 +71,18 @@ def test_a_treebank_that_does_not_record_its_spacing():
 
 def test_accents_and_emoji_are_not_cut():
     words = ["e\u0301te\u0301", "👩🏽\u200d🔬", "!"]
-    assert cut(blank(), "".join(words)) == words
+    assert cut(untrained_tokenizer(), "".join(words)) == words
 
 
 def test_it_is_saved_and_kept_through_a_second_initialisation(trained):
-    copy = pickle.loads(pickle.dumps(blank()))
+    copy = pickle.loads(pickle.dumps(untrained_tokenizer()))
     data = trained.tokenizer.to_bytes()
     copy.tokenizer.from_bytes(data)
     doc = Doc(copy.vocab, ["a", "b"], [False, False])
     copy.initialize(lambda: [Example(doc, doc)])
-    assert copy.tokenizer.to_bytes() == data != blank().tokenizer.to_bytes()
+    assert (
+        copy.tokenizer.to_bytes() == data != untrained_tokenizer().tokenizer.to_bytes()
+    )
 
 
 PLAIN = " ".join([*paragraphs(6), "\"We don't like José's café,\" she said."])
@@ -117,7 +111,7 @@ def test_ways_to_type_a_text_give_one_analysis(trained, text):
     "name, least", [("wo_wtb", 98.5), ("vi_vtb", 85.5), ("tr_imst", 97.5)]
 )
 def test_words_on_real_treebanks(name, least):
-    nlp, folder = blank(), setting("STACKPROP_TREEBANKS")
+    nlp, folder = untrained_tokenizer(), setting("STACKPROP_TREEBANKS")
     nlp.add_pipe("stackprop_parser")
     files = sorted(folder.rglob(f"{name}-ud-train*.conllu"))
     if not files:
