@@ -30,6 +30,10 @@ class Dictionary:
         if rule not in rules and (rules or len(self.entries) < _MOST_WORDS):
             self.entries[key] = tuple(sorted((*rules, rule)))
 
+    def remove(self, key: str, rule: str) -> None:
+        if rules := tuple(own for own in self.entries.pop(key, ()) if own != rule):
+            self.entries[key] = rules
+
     def export(self) -> dict[str, list[str]]:
         """By rule, and sorted so that it does not spell out the training text."""
         words: dict[str, list[str]] = {}

@@ -29,6 +29,7 @@ class Outline(NamedTuple):
     """What an edit does to any word that it fits."""
 
     ending: str  # that the word must have
+    drops_ending: bool  # with nothing in its place
     added: tuple[str, ...]
     keeps_stem: bool  # or else it replaces the whole word
     keeps_start: bool  # with all that comes before the ending
@@ -83,6 +84,7 @@ def outline(edit: str) -> Outline:
         last = nodes[last[3]]
     return Outline(
         ending=last[0] if len(last) == 2 else "",
+        drops_ending=len(last) == 2 and not last[1],
         added=tuple(node[1] for node in nodes if len(node) == 2 and node[1]),
         keeps_stem=len(root) > 2,
         keeps_start=len(root) > 2 and len(nodes) <= 2 and root[2] < 0,

@@ -23,13 +23,15 @@ from .dictionary import Dictionary, Patterns, key_of
 from .edit_trees import LOWER, NO_EDIT, apply_rule, case_of, small
 from .known_words import KnownWords
 from .ranker import Ranker
+from .slips import guess_slips
 
 # The network has a say among the candidates that are this near to the best,
 _NEAR = 2.5
 # with this weight. No rule's score counts as further behind its best than the last.
 _NETWORK_WEIGHT, _FAR_BEHIND = 0.4, 8.0
-# In a model with no ranker: what it is worth to be a known lemma.
-_KNOWN = 1.0
+# In a model with no ranker: what it is worth to be a known lemma, and what it costs
+# another to be the word and more.
+_KNOWN, _GROWN = 1.0, 4.0
 
 type Ranked[Item] = list[tuple[float, Item]]
 
@@ -69,7 +71,7 @@ class Lemmatizer:
         self.known = KnownWords.load(ranking.get("known"))
         self.endings = Ranker(ranking.get("endings", {}))
         self.cases = Ranker(ranking.get("cases", {}))
-        self.slips = ranking.get("slips", {})
+        self.slips = ranking.get("slips")
         self.fixed_tags = set(map(tuple, ranking.get("fixed_tags", ())))
         self.names_are_fixed = ranking.get("names_are_fixed", False)
         self._cases_in = lru_cache(2**14)(self._near_cases)
@@ -78,15 +80,14 @@ class Lemmatizer:
 
     @cached_property
     def dictionary(self) -> Dictionary:
-        slips = {rule: set(keys) for rule, keys in self.slips.items()}
-        return Dictionary(
-            {
-                rule: [key for key in keys if key not in slips[rule]]
-                if rule in slips
-                else keys
-                for rule, keys in self.seen.items()
-            }
-        )
+        dictionary = Dictionary(self.seen)
+        if self.slips is None:
+            slips = list(guess_slips(dictionary))
+        else:
+            slips = [(rule, key) for rule, keys in self.slips.items() for key in keys]
+        for rule, key in slips:
+            dictionary.remove(key, rule)
+        return dictionary
 
     @cached_property
     def candidates(self) -> Candidates:
@@ -136,7 +137,10 @@ class Lemmatizer:
             scores = self.endings.scores(contexts, choices)
         else:
             lemmas = self.candidates.patterns.lemmas
-            scores = [_KNOWN * (f"{c.lemma} {pos}" in lemmas) for c in found]
+            scores = [
+                _KNOWN if f"{lemma} {pos}" in lemmas else -_GROWN * (form in lemma[:-1])
+                for lemma, _, _ in found
+            ]
         return _near(list(zip(scores, found, strict=True)))
 
     def _unseen_candidates(self, form: str, word: Tagged) -> list[Candidate]:
@@ -150,7 +154,8 @@ class Lemmatizer:
         if word.text.lower() == word.text.upper():
             return [(0, LOWER)]
         if not self.cases.weights:
-            return [(0, case) for case in [rule[0] for rule in seen] or CASES[:3]]
+            cases = [rule[0] for rule in seen] or CASES[:3]
+            return [(-_KNOWN * (word.pos == NAME and c == LOWER), c) for c in cases]
         return self._cases_in(case_setting(word, lemma, seen, self.known))
 
     def _usual_case_stays(self, tags: Tags, is_first: bool) -> bool:

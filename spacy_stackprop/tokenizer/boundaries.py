@@ -27,12 +27,23 @@ from .units import (
     code_points,
     to_units,
 )
-from .views import ALWAYS_CUT, DOT, copy_view, ends_word, find_views, new_view, word_end
+from .views import (
+    ALWAYS_CUT,
+    DOT,
+    REACH,
+    copy_view,
+    ends_word,
+    find_views,
+    new_view,
+    word_end,
+)
 
 # Weights are kept as whole numbers of this many to the unit.
 _SCALE = 8
 _EPOCHS, _RATE, _DROPOUT = 12, 1.0, 0.2
 _PRIOR, _FAR = 5.0, 4.0
+# The state of a boundary that sees only its word, and how often that is learned.
+_ALONE, _ALONE_SHARE = np.int64(3), 0.4
 _MEMORY_BITS = 16
 _SHIFT = np.uint64(64 - _MEMORY_BITS)
 
@@ -109,7 +120,7 @@ def learn(text: str, fixed: Ints, starts: Ints, joins: bool) -> Ints:
         prepared = _prepare(seen, fixed, joins, has_views=True)
         # It falls, or else the last of two examples that differ would win.
         rate = _RATE * min(2 * (1 - epoch / _EPOCHS), 1) ** 2
-        _learn(prepared, is_start, order, weights, squares, epoch, rate, _DROPOUT)
+        _learn(prepared, is_start, order, weights, squares, epoch, rate)
     weights *= _SCALE
     return weights.round().clip(-127, 127).astype(np.int8)
 
@@ -159,6 +170,14 @@ def _look(text: Text, left: int, right: int, was_cut: bool) -> None:
 
 
 @inner_kernel
+def _look_alone(text: Text, first: Int, end: Int, right: Int) -> None:
+    """Find the features of a boundary in a plain word that is out of its context."""
+    view, summaries, place = text.copied, text.copied_summaries, MARGIN + right - first
+    copy_view(text.units, first, end, view, summaries)
+    find_features(view, summaries, place - 1, place, _ALONE, text.found)
+
+
+@inner_kernel
 def _left_of(units: Units, right: int, joins: bool) -> int:
     """The unit before this one, or 0 if a token begins here whatever the score."""
     left = right - 1 - (joins and units.kinds[right - 1] == SPACE)
@@ -187,10 +206,8 @@ def _is_whole(text: Text, weights: Ints, whole: Hashes, first: int, end: int) ->
         name = mix(mix(name, units.codes[unit]), np.uint64(units.kinds[unit]))
     name = mix(name, name)
     if whole[name >> _SHIFT] != name:
-        view, summaries = text.copied, text.copied_summaries
-        copy_view(units, first, end, view, summaries)
-        for right in range(MARGIN + 1, MARGIN + end - first):
-            find_features(view, summaries, right - 1, right, 0, text.found)
+        for right in range(first + 1, end):
+            _look_alone(text, first, end, right)
             if _total(weights, text.found) - _PRIOR > -_FAR:
                 return False
         whole[name >> _SHIFT] = name
@@ -256,29 +273,47 @@ def _learn(
     squares: Floats,
     seed: int,
     rate: float,
-    dropout: float,
 ) -> None:
-    """One pass of logistic regression by AdaGrad, with dropout on the features."""
+    """One pass of logistic regression."""
     np.random.seed(seed)
     _survey(text)
-    units, joins, found = text.units, text.joins, text.found
-    kept = np.empty(FEATURES, np.uint64)
+    units, learner = text.units, (weights, squares, rate)
     for right in order:
-        left, was_cut = _left_of(units, right, joins), is_start[right - 1]
+        left, was_cut = _left_of(units, right, text.joins), is_start[right - 1]
         if units.kinds[right] <= SPACE or not left or _fixed(text, right, was_cut):
             continue
         _look(text, left, right, was_cut)
-        total, count, draws = 0.0, 0, np.random.randint(2**62)
-        for feature in found:
-            draws = draws * 6364136223846793005 + 1442695040888963407
-            if (draws >> 40) & 0xFFFF >= dropout * 0x10000:
-                kept[count] = feature
-                total += weights[feature]
-                count += 1
-        score = _prior(units, left, right) + total / (1 - dropout)
-        error = is_start[right] - 1 / (1 + np.exp(-score))
-        # Passing over what it is sure of keeps most weights at zero.
-        if abs(error) > 0.01:
-            for feature in kept[:count]:
-                squares[feature] += error * error
-                weights[feature] += rate * error / np.sqrt(squares[feature] + 0.1)
+        _descend(text.found, _prior(units, left, right), is_start[right], *learner)
+        if np.random.random() < _ALONE_SHARE:
+            first = right
+            while units.kinds[first - 1] >= SMALL and right - first < REACH:
+                first -= 1
+            end = word_end(units, first)
+            if first < right < end:
+                _look_alone(text, first, end, right)
+                _descend(text.found, -_PRIOR, is_start[right], *learner)
+
+
+@inner_kernel
+def _descend(
+    features: Hashes,
+    prior: float,
+    is_cut: bool,
+    weights: Floats,
+    squares: Floats,
+    rate: float,
+) -> None:
+    """A step of AdaGrad, with dropout on the features."""
+    total, count, draws = 0.0, 0, np.random.randint(2**62)
+    for feature in features:
+        draws = draws * 6364136223846793005 + 1442695040888963407
+        if (draws >> 40) & 0xFFFF >= _DROPOUT * 0x10000:
+            features[count] = feature
+            total += weights[feature]
+            count += 1
+    error = is_cut - 1 / (1 + np.exp(-prior - total / (1 - _DROPOUT)))
+    # Passing over what it is sure of keeps most weights at zero.
+    if abs(error) > 0.01:
+        for feature in features[:count]:
+            squares[feature] += error * error
+            weights[feature] += rate * error / np.sqrt(squares[feature] + 0.1)
