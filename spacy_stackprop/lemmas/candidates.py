@@ -42,7 +42,6 @@ class Tagged(NamedTuple):
 class Candidate(NamedTuple):
     lemma: str
     edit: str  # empty if no training word had it
-    is_listed: bool = False  # whether the lexicon has the word as another lemma's form
 
 
 @lru_cache(maxsize=2**12)
@@ -50,11 +49,8 @@ def tag_contexts(pos: str, tag: str, morph: str) -> tuple[str, ...]:
     return "", pos, f"{pos} {tag} {morph}", f"/{tag}", *filter(None, morph.split("|"))
 
 
-def ending_contexts(form: str, word: Tagged, is_listed: bool) -> Sequence[str]:
-    """Other words' endings say nothing of an irregular form."""
+def ending_contexts(form: str, word: Tagged) -> Sequence[str]:
     pos, tag = word.pos, word.tag
-    if is_listed:
-        return tag_contexts(pos, tag, word.morph)
     return [
         *tag_contexts(pos, tag, word.morph),
         f"-{form[-1:]} {pos} {tag}",
@@ -92,21 +88,16 @@ class Candidates(NamedTuple):
     known: KnownWords
 
     def find(self, form: str, pos: str) -> list[Candidate]:
-        """The word itself comes first, unless the lexicon has it only as a form."""
+        """Those of the lexicon, or else the word itself and what edits make of it."""
         if len(form) > LONGEST or _ADDRESS.search(form):
             return [Candidate(form, NO_EDIT)]
         edits = {form: NO_EDIT}
         for edit in self.patterns.edits(form, pos) if len(form) > _SHORT else ():
             if (lemma := apply_edit(edit, form)) and _is_alike(form, lemma, edit, pos):
                 edits.setdefault(lemma, edit)
-        if listed := self.known.listed_lemmas(form, pos):
-            lemmas = [form] * self.known.is_listed(form, pos) + listed
-        else:
-            lemmas = [*edits, *(self.patterns.stems(form, pos) if pos != NAME else ())]
-        return [
-            Candidate(lemma, edits.get(lemma, ""), bool(listed))
-            for lemma in dict.fromkeys(lemmas)
-        ]
+        stems = self.patterns.stems(form, pos) if pos != NAME else ()
+        lemmas = self.known.listed_lemmas(form, pos) or dict.fromkeys([*edits, *stems])
+        return [Candidate(lemma, edits.get(lemma, "")) for lemma in lemmas]
 
     def is_known(self, lemma: str, pos: str) -> bool:
         return bool(
@@ -117,9 +108,7 @@ class Candidates(NamedTuple):
 
     def describe(self, pos: str, candidate: Candidate, is_own: bool = False) -> Choice:
         """`is_own` says that the word itself taught it, which is then no evidence."""
-        lemma, edit, is_listed = candidate
-        if is_listed:  # so only the word's tags have a say
-            return Choice("same" if edit == NO_EDIT else "listed", ())
+        lemma, edit = candidate
         forms = min(self.patterns.lemmas[f"{lemma} {pos}"] - is_own, 3)
         listed = self.known.listed_as(lemma)
         in_lexicon = 2 if pos in listed or "" in listed else len(listed[:1])

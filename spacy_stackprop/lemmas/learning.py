@@ -164,7 +164,7 @@ def _as_unseen(tally: Tally, candidates: Candidates) -> Iterator[Decision]:
     for (form, pos, _, _, lemma), word in words.items():
         if len(found := candidates.find(form, pos)) > 1:
             yield Decision(
-                ending_contexts(form, word, found[0].is_listed),
+                ending_contexts(form, word),
                 [
                     candidates.describe(pos, c, (form, pos, c.lemma) in own)
                     for c in found

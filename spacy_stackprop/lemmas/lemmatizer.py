@@ -104,7 +104,7 @@ class Lemmatizer:
             return text
         word = Tagged(text, *tags, is_first)
         options: dict[str, tuple[float, str]] = {}
-        for score, (folded, edit, _) in self._rank_endings(word, seen):
+        for score, (folded, edit) in self._rank_endings(word, seen):
             for more, case in self._rank_cases(word, folded, seen):
                 lemma = in_case(folded, case, text)
                 if not lemma.isascii():
@@ -133,13 +133,13 @@ class Lemmatizer:
             scores = self.endings.scores(tag_contexts(*word.tags), choices)
         elif self.endings.weights:
             choices = [self.candidates.describe(pos, candidate) for candidate in found]
-            contexts = ending_contexts(form, word, found[0].is_listed)
+            contexts = ending_contexts(form, word)
             scores = self.endings.scores(contexts, choices)
         else:
             lemmas = self.candidates.patterns.lemmas
             scores = [
                 _KNOWN if f"{lemma} {pos}" in lemmas else -_GROWN * (form in lemma[:-1])
-                for lemma, _, _ in found
+                for lemma, _ in found
             ]
         return _near(list(zip(scores, found, strict=True)))
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from ..data.arrays import Bools, Hashes, Ints
+from ..data.arrays import MISSING, Bools, Hashes, Ints
 from ..data.gold import Boundaries
 from ..data.strings import StringTable
 from ..data.words import Words
@@ -19,6 +19,7 @@ _MOST_WORDS, _MOST_PROSE = 1_000_000, 5_000_000
 _PROSE_SHARE = 1.0
 # How many of the treebank's texts are drawn in their order.
 _RUN = 3
+_BARE_STARTS = 0.25
 
 
 class _Text(NamedTuple):
@@ -70,9 +71,21 @@ class ReplayBuffer:
         words = Words(
             np.concatenate(keys), np.array(list(map(len, keys))), self._strings
         )
-        return Boundaries(
-            words, np.concatenate(gaps), np.concatenate(starts), np.array(opens)
-        )
+        labels = np.concatenate(starts)
+        if self._prose:
+            labels[_passed_over(words, labels)] = MISSING
+        return Boundaries(words, np.concatenate(gaps), labels, np.array(opens))
+
+
+def _passed_over(words: Words, starts: Ints) -> Ints:
+    """Most of the starts that follow no punctuation.
+
+    In prose, to cut a sentence at a name is worse than to miss one of those.
+    """
+    places = np.flatnonzero(starts == 1)
+    before, draws = words.keys[places - 1], torch.rand(len(places)).numpy()
+    is_bare = [text[-1].isalnum() for text in words.strings.many(before)]
+    return places[np.array(is_bare, bool) & (draws > _BARE_STARTS)]
 
 
 def _texts_of(batch: Boundaries) -> list[_Text]:
