@@ -79,7 +79,8 @@ class LemmaHead(Head):
             for place, lemma in self._settle(doubts, part) if doubts else ():
                 lemmas[place] = memory.key_of(lemma)
         column[part.place] = lemmas
-        strings.add([memory.texts[key] for key in memory.texts.keys() & lemmas])
+        changed = column[part.place][column[part.place] != keys]
+        strings.add(list(map(memory.texts.__getitem__, set(changed.tolist()))))
 
     def _settle(self, doubts: dict[int, Doubt], part: Slice) -> list[tuple[int, str]]:
         assert part.hidden is not None

@@ -26,8 +26,8 @@ class FastTemplates:
 
     def tabulate(self, vectors: Floats) -> Floats:
         special, templates, units = self.special.shape
-        table = np.zeros((special + len(vectors), len(self.matrix.bias)), np.float32)
-        self.matrix.add_to(table[special:], vectors)
+        table = np.empty((special + len(vectors), len(self.matrix.bias)), np.float32)
+        self.matrix.write(table[special:], vectors)
         table = table[:, : templates * units].reshape(-1, templates, units)
         table[:special] = self.special
         return np.ascontiguousarray(table)

@@ -45,9 +45,9 @@ class Matrix(NamedTuple):
             outputs if outputs.shape[1] == self.outputs else outputs[:, : self.outputs]
         )
 
-    def add_to(self, outputs: Floats, inputs: Floats) -> None:
-        """outputs += inputs @ weight.T, where `outputs` is as wide as `bias`."""
-        multiply(self, np.ascontiguousarray(inputs, np.float32), outputs, ADD)
+    def write(self, outputs: Floats, inputs: Floats) -> None:
+        """The same, into `outputs`, which is as wide as `bias`."""
+        multiply(self, np.ascontiguousarray(inputs, np.float32), outputs, SET)
 
 
 def pack(weight: Floats, bias: Floats | None = None) -> Matrix:
