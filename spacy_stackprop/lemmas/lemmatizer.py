@@ -99,7 +99,7 @@ class Lemmatizer:
         lemma = apply_rule(seen[0], text) if len(seen) == 1 else None
         if lemma and (lemma == text or (pos != NAME and (is_first or text.islower()))):
             return lemma
-        is_fixed = not seen and tags in self.fixed_tags and is_usual(text, pos)
+        is_fixed = not seen and is_usual(text, pos) and self._stays(text.lower(), tags)
         if is_fixed and self._keeps_case(tags, is_first):
             return text
         word = Tagged(text, *tags, is_first)
@@ -118,10 +118,19 @@ class Lemmatizer:
             [self._rules_for(lemma, edit) for lemma, (_, edit) in options.items()],
         )
 
+    def _stays(self, form: str, tags: Tags) -> bool:
+        """A new word with such tags does, unless it can only be an irregular form."""
+        known, pos = self.known, tags[0]
+        return tags in self.fixed_tags and (
+            pos == NAME
+            or not known.listed_lemmas(form, pos)
+            or known.is_listed(form, pos)
+        )
+
     def _rank_endings(self, word: Tagged, seen: Sequence[str]) -> Ranked[Candidate]:
         form, pos = small(word.text), word.pos
         if all(rule[1:] == NO_EDIT for rule in seen) and (
-            seen or word.tags in self.fixed_tags
+            seen or self._stays(form, word.tags)
         ):
             return [(0, Candidate(form, NO_EDIT))]
         had = seen_candidates(form, word, seen) if seen else None
@@ -144,10 +153,15 @@ class Lemmatizer:
         return _near(list(zip(scores, found, strict=True)))
 
     def _unseen_candidates(self, form: str, word: Tagged) -> list[Candidate]:
-        """Where names seldom change, a wrong tag must not make one a non-word."""
+        """Where names seldom change, a wrong tag must not make one another word."""
         found, is_known = self.candidates.find(form, word.pos), self.candidates.is_known
         if self.names_are_fixed and len(found) > 1 and word.looks_like_a_name:
-            found[1:] = [c for c in found[1:] if is_known(c.lemma, word.pos)]
+            found[1:] = [
+                candidate
+                for candidate in found[1:]
+                if candidate.lemma[:3] == form[:3]
+                and is_known(candidate.lemma, word.pos)
+            ]
         return found
 
     def _rank_cases(self, word: Tagged, lemma: str, seen: Sequence[str]) -> Ranked[str]:

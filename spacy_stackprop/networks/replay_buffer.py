@@ -19,7 +19,8 @@ _MOST_WORDS, _MOST_PROSE = 1_000_000, 5_000_000
 _PROSE_SHARE = 1.0
 # How many of the treebank's texts are drawn in their order.
 _RUN = 3
-_BARE_STARTS = 0.25
+# The share of the starts unlike those of prose that are learned beside it.
+_ODD_STARTS = 0.25
 
 
 class _Text(NamedTuple):
@@ -78,14 +79,15 @@ class ReplayBuffer:
 
 
 def _passed_over(words: Words, starts: Ints) -> Ints:
-    """Most of the starts that follow no punctuation.
+    """Most of the starts that edited prose would not have: with no stop, or no capital.
 
-    In prose, to cut a sentence at a name is worse than to miss one of those.
+    To cut prose at a name or an abbreviation is worse than to miss one of those.
     """
     places = np.flatnonzero(starts == 1)
-    before, draws = words.keys[places - 1], torch.rand(len(places)).numpy()
-    is_bare = [text[-1].isalnum() for text in words.strings.many(before)]
-    return places[np.array(is_bare, bool) & (draws > _BARE_STARTS)]
+    pairs = (words.strings.many(words.keys[own]) for own in (places - 1, places))
+    is_odd = [a[-1].isalnum() or b.islower() for a, b in zip(*pairs, strict=True)]
+    draws = torch.rand(len(places)).numpy()
+    return places[np.array(is_odd, bool) & (draws > _ODD_STARTS)]
 
 
 def _texts_of(batch: Boundaries) -> list[_Text]:
