@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from itertools import product
 
 import numpy as np
 import pytest
@@ -149,7 +150,7 @@ def tags(tag):
 
 def lemma_of(lemmatizer, text, tag):
     found = lemmatizer(text, tags(tag), False)
-    return found if isinstance(found, str) else found.settle(np.zeros(2), 0)
+    return found if isinstance(found, str) else found.settle(np.zeros(0), 0)
 
 
 @pytest.mark.parametrize(
@@ -180,10 +181,16 @@ def test_a_lexicon_gives_irregular_forms():
     assert lemma_of(lemmatizer(), "geese", "NNS") == "geese"
 
 
-def test_a_model_with_no_ranking_keeps_a_rare_rule_to_its_word():
-    odd, same = find_rule("sus", "suspect"), find_rule("a", "a")
-    old = Lemmatizer([odd, same], {odd: ["sus NOUN"], same: ["a DET"]}, {})
-    assert [lemma_of(old, word, "NN") for word in ("sus", "bus")] == ["suspect", "bus"]
+def test_a_model_from_before_the_ranking_drops_its_typos():
+    dictionary = Dictionary({})
+    stems = ("".join(letters) for letters in product("bcdfg", "aeiou", "klmnp"))
+    pairs = [(f"{stem}s", stem) for stem in stems]
+    pairs += [("inks", "link"), ("mega", "megapixel"), ("kine", "cow"), ("ink", "ink")]
+    for form, lemma in pairs:
+        dictionary.add(form, "NOUN", find_rule(form, lemma))
+    old = Lemmatizer([], dictionary.export(), {})
+    lemmas = [lemma_of(old, word, "NNS") for word in ("inks", "mega", "kine", "vine")]
+    assert lemmas == ["ink", "mega", "cow", "vine"]
 
 
 def test_a_lemma_outlives_a_memory_zone(trained):
