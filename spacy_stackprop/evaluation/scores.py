@@ -13,6 +13,7 @@ from spacy.training import Example
 
 from ..data.analysis import ROOT, Annotation
 from ..data.arrays import MISSING, Bools, Ints
+from ..data.universal import relation_of
 from ..pipeline.alignment import align
 from ..pipeline.docs.annotation import read_annotation
 
@@ -144,6 +145,6 @@ def compare_sets(guesses: set[Any], truths: set[Any]) -> tuple[float | None, ...
 def _relations(annotation: Annotation, whole: bool) -> Any:
     relations = annotation.labels("dep")
     if not whole:
-        relations = [label.partition(":")[0] for label in relations]
+        relations = [relation_of(label) for label in relations]
     is_root = annotation.heads == np.arange(len(relations))
     return np.where(is_root, ROOT, np.array(relations, object))

@@ -8,6 +8,7 @@ import numpy as np
 from ..data.analysis import Analysis
 from ..data.arrays import Bools, Floats, Ints, offsets
 from ..data.gold import Gold
+from ..data.universal import relation_of
 from ..transitions.arc_hybrid.decoding import SOFTENING
 from .head import Slice
 
@@ -60,7 +61,7 @@ def probabilities(terms: Floats, weights: tuple[float, ...]) -> Floats:
 def judge(analysis: Analysis, gold: Gold) -> tuple[Bools, Bools]:
     """Which words have a gold arc, and which have it right up to the label's colon."""
     guess, truth = (
-        np.array([label.partition(":")[0] for label in labels], object)
+        np.array([relation_of(label) for label in labels], object)
         for labels in (analysis.labels("dep"), gold.labels["dep"])
     )
     is_root = gold.heads == np.arange(len(truth))

@@ -1,7 +1,7 @@
 """The lemmas that a word may have, in small letters, and what speaks for each."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -49,7 +49,7 @@ def tag_contexts(pos: str, tag: str, morph: str) -> tuple[str, ...]:
     return "", pos, f"{pos} {tag} {morph}", f"/{tag}", *filter(None, morph.split("|"))
 
 
-def ending_contexts(form: str, word: Tagged) -> Sequence[str]:
+def ending_contexts(form: str, word: Tagged) -> list[str]:
     pos, tag = word.pos, word.tag
     return [
         *tag_contexts(pos, tag, word.morph),

@@ -8,7 +8,7 @@ from spacy.lang.de import German
 from spacy.lang.en import English
 from spacy.tokens import Doc, Span, Token
 
-from ..data.universal import NOMINALS, RELATIONS, names
+from ..data.universal import NOMINALS, RELATIONS, names, relation_of
 
 # With those that only UD 1 had.
 _UNIVERSAL = RELATIONS | names(
@@ -27,7 +27,7 @@ type Chunker = Callable[[Doc | Span], Iterator[tuple[int, int, int]]]
 
 def is_universal(labels: Iterable[str]) -> bool:
     """Whether these are UD labels, allowing for a few strays."""
-    relations = {label.partition(":")[0].lower() for label in labels} - {"root", "dep"}
+    relations = {relation_of(label).lower() for label in labels} - {"root", "dep"}
     return len(relations & _UNIVERSAL) > 0.8 * len(relations)
 
 
@@ -94,7 +94,7 @@ def _is_inside(word: Token) -> bool:
         return False
     if word.dep_ == "nmod:poss":
         return word.i < word.head.i or word.pos_ == "PRON"
-    return word.dep_.partition(":")[0] in _INSIDE
+    return relation_of(word.dep_) in _INSIDE
 
 
 def _extent(head: Token) -> tuple[int, int]:
@@ -103,7 +103,7 @@ def _extent(head: Token) -> tuple[int, int]:
     for child in reversed(list(head.lefts)):
         if _is_inside(child):
             start = min(start, child.left_edge.i)
-        elif child.dep_.partition(":")[0] in ("case", "cop"):
+        elif relation_of(child.dep_) in ("case", "cop"):
             break
     for child in head.rights:
         if _is_inside(child):

@@ -15,7 +15,7 @@ from ..data.strings import StringTable
 from ..data.words import Words
 from ..formats.prose import read_prose
 from ..multiwords.tables import MultiwordTables
-from ..tokenizer.abbreviations import FullStops
+from ..tokenizer.full_stops import FullStops
 from ..tokenizer.sentence_ends import label_paragraph
 from .docs.batch import to_batch
 

@@ -43,7 +43,8 @@ _SCALE = 8
 _EPOCHS, _RATE, _DROPOUT = 12, 1.0, 0.2
 _PRIOR, _FAR = 5.0, 4.0
 # The state of a boundary that sees only its word, and how often that is learned.
-_ALONE, _ALONE_SHARE = np.int64(3), 0.4
+_ALONE: Int = np.int64(3)
+_ALONE_SHARE = 0.4
 _MEMORY_BITS = 16
 _SHIFT = np.uint64(64 - _MEMORY_BITS)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..data.arrays import MISSING, Ints
 from ..data.punctuation import CLOSING_BRACKET, MARKS, OPENING_BRACKET, QUOTE, STOPS
-from .abbreviations import FullStops
+from .full_stops import FullStops
 
 _SINGLE_QUOTES = "'", "’", "‘"
 # In words. A longer bracket may hold whole sentences.

@@ -17,6 +17,7 @@ from spacy_stackprop.inference import arc_standard, segmenter, type_cache
 from spacy_stackprop.inference.arc_hybrid import ArcHybridParserSpec
 from spacy_stackprop.inference.arc_standard import ArcStandardParserSpec
 from spacy_stackprop.inference.bilstm import BiLSTMEncoderSpec
+from spacy_stackprop.inference.cues import CUES, find_cues
 from spacy_stackprop.inference.embedding import SumEmbeddingSpec, word_embedding
 from spacy_stackprop.inference.head import Slice
 from spacy_stackprop.inference.segmenter import SegmenterSpec
@@ -113,14 +114,32 @@ def test_template_layer():
     )
 
 
-def test_segmenter_across_slices(monkeypatch):
+@pytest.mark.parametrize("cues", [0, CUES])
+def test_segmenter_across_slices(monkeypatch, cues):
     monkeypatch.setattr(segmenter, "_SLICE", 3)
-    network = build_network(spec := SegmenterSpec(width=6, hidden_width=7, window=2))
-    gaps = np.arange(len(WORDS.keys)) % 3 > 0
-    network.observe(WORDS, gaps, None)
+    spec = SegmenterSpec(width=6, hidden_width=7, window=2)
+    network, gaps = build_network(spec, cues=cues), np.arange(len(WORDS.keys)) % 3 > 0
+    network.admit(WORDS)
     texts = np.arange(3).repeat(WORDS.lengths)
     expected = scrambled(network).score(WORDS, gaps, texts).detach()
-    np.testing.assert_allclose(fast(spec, network)(WORDS, gaps), expected, atol=2e-3)
+    found = fast(spec, network, cues=cues)(WORDS, gaps)
+    np.testing.assert_allclose(found, expected, atol=2e-3)
+
+
+def test_the_segmenter_sees_what_is_open_however_far_back():
+    words = words_of('a ( b c d e f ) g " h i j k l " m ( n')
+    gaps = ~np.isin(np.arange(len(words.keys)), [1, 6, 9, 14, 17])
+    cues = find_cues(words.keys, gaps, np.zeros(len(gaps), np.int64))
+    assert np.flatnonzero(cues[:, 2]).tolist() == list(range(2, 9))
+    assert np.flatnonzero(cues[:, 3]).tolist() == list(range(10, 17))
+
+
+def test_an_unknown_emoji_is_read_as_a_smiley():
+    (network := build_network(SUMMED)).observe(words_of(":) 🐱 a", "a 🐱 :)"))
+    words = words_of(":) 😭 ^_^ 🐱 ©")
+    expected = scrambled(network)(words).detach().numpy()
+    np.testing.assert_allclose(fast(SUMMED, network)(words), expected, atol=4e-3)
+    assert (expected == expected[0]).all(1).tolist() == [True] * 3 + [False] * 2
 
 
 def test_the_fast_parser_gives_the_tree_that_the_module_was_trained_on():

@@ -6,7 +6,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from spacy_stackprop.data.arrays import MISSING
-from spacy_stackprop.tokenizer.abbreviations import FullStops
+from spacy_stackprop.tokenizer.full_stops import FullStops
 from spacy_stackprop.tokenizer.sentence_ends import label_starts
 
 STOPS = FullStops(prose().split("\n\n"))

@@ -69,6 +69,18 @@ def test_a_treebank_that_does_not_record_its_spacing():
     assert cut(nlp, "Dr. we saw it.") == ["Dr.", "we", "saw", "it", "."]
 
 
+def test_a_word_that_only_its_context_cuts():
+    nlp, docs = untrained_tokenizer(), []
+    for words in made_up(["we", "saw", "it"], 100):
+        for own in ["il", "du"], ["va", "d", "u"]:
+            spaces = [word != "d" for word in [*words, *own, *words]]
+            docs.append(Doc(nlp.vocab, [*words, *own, *words], spaces))
+    nlp.initialize(lambda: [Example(doc, doc) for doc in docs])
+    for _ in range(2):
+        assert cut(nlp, "we il du saw") == ["we", "il", "du", "saw"]
+        assert cut(nlp, "we va du saw") == ["we", "va", "d", "u", "saw"]
+
+
 def test_accents_and_emoji_are_not_cut():
     words = ["e\u0301te\u0301", "👩🏽\u200d🔬", "!"]
     assert cut(untrained_tokenizer(), "".join(words)) == words
