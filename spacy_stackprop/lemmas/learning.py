@@ -30,6 +30,7 @@ _ENDING_PENALTY, _CASE_PENALTY = 0.5, 3.0
 _MISSPELT = "Typo=Yes", "Style=Expr"
 _ABBREVIATION = "Abbr=Yes"
 _FUNCTION_WORDS = "ADP", "AUX", "CCONJ", "PRON"
+_CLITIC = 3  # characters
 # An edit that made no more lemmas than this is odd.
 _SELDOM = 2
 # Words with some tags count as unchanging if less than this share of them change.
@@ -59,16 +60,22 @@ def lemma_rules(annotation: Annotation) -> list[str]:
 
     In UD, a typo has the lemma of what was meant. So has the first part of a word that
     was typed with a space in it, whose other parts hang from it as `goeswith`. An
-    abbreviation of one letter may stand for any noun.
+    abbreviation of one letter may stand for any noun. But a clitic that lacks only its
+    apostrophe is still that clitic.
     """
     forms = annotation.batch.strings.many(annotation.batch.word_keys)
     lemmas = annotation.labels("lemma")
+    clitics = {
+        (small(form).replace("'", ""), lemma)
+        for form, lemma in zip(forms, lemmas, strict=True)
+        if len(form) <= _CLITIC and "'" in small(form)
+    }
     labels = zip(*map(annotation.labels, ("pos", "morph", "dep")), strict=True)
     for word, (pos, features, relation) in enumerate(labels):
-        is_letter = _ABBREVIATION in features and len(forms[word]) == 1
-        if (is_letter and pos not in _FUNCTION_WORDS) or any(
-            mark in features for mark in _MISSPELT
-        ):
+        is_other = any(mark in features for mark in _MISSPELT)
+        if _ABBREVIATION in features and len(forms[word]) == 1:
+            is_other |= pos not in _FUNCTION_WORDS
+        if is_other and (small(forms[word]), lemmas[word]) not in clitics:
             lemmas[word] = ""
         if relation.startswith("goeswith") and annotation.heads[word] != MISSING:
             lemmas[word] = lemmas[annotation.heads[word]] = ""

@@ -94,6 +94,11 @@ def test_the_lemmas_of_typos_and_addresses_are_not_learned(tmp_path):
     assert not any(text in parser.to_bytes() for text in (b"Quill@", b"ann.li"))
 
 
+def test_a_clitic_without_its_apostrophe_keeps_its_lemma():
+    doc = spacy_stackprop.load("en")("Im sure Ive seen it, but I dont know")
+    assert [doc[n].lemma_ for n in (1, 4, 11)] == ["be", "have", "not"]
+
+
 def test_a_saved_model_makes_no_word_into_another():
     nlp = spacy_stackprop.load("en")
     names = [
