@@ -113,10 +113,8 @@ def _constrain(
     """Mend the heads and labels, and where that costs less the tags."""
     size, tagger = len(heads), part.tagger if MAIN_COLUMN in part.tags else None
     classes = tagger.word_classes(part) if tagger else np.full(size, class_of(""))
-    trees, faults = (
-        Trees(part.words.lengths, heads, labels, classes),
-        np.empty(size, bool),
-    )
+    trees = Trees(part.words.lengths, heads, labels, classes)
+    faults = np.empty(size, bool)
     if not find_faults(tables, trees, faults):
         return
     if tagger:

@@ -1,5 +1,6 @@
 """The head for lemmas, which works out each word with its tags once."""
 
+from collections.abc import Container
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from ..kernels.compilation import flat_kernel
 from ..kernels.matmul import Matrix
 from ..lemmas.candidates import Tags
 from ..lemmas.lemmatizer import Doubt, Lemmatizer
-from .head import Head, LabelHead, Slice
+from .head import Head, Slice
 
 TAG_COLUMNS = "pos", "tag", "morph"
 _CAPACITY = 2**17
@@ -34,13 +35,15 @@ class _Memory(NamedTuple):
 
 
 class LemmaHead(Head):
-    """It reads the TagHead's projection and its tags."""
+    """It reads the TagHead's projection, and those of its `columns` that it has."""
 
     is_last = True
 
-    def __init__(self, lemmatizer: Lemmatizer, output: Matrix, tags: LabelHead) -> None:
+    def __init__(
+        self, lemmatizer: Lemmatizer, output: Matrix, columns: Container[str]
+    ) -> None:
         super().__init__({"lemma": lemmatizer.rules})
-        self.lemmatizer, self.output, self.columns = lemmatizer, output, tags.keys
+        self.lemmatizer, self.output, self.columns = lemmatizer, output, columns
         self._memory = _Memory({}, {}, {}, {})
 
     def begin(self, analysis: Analysis, options: Options) -> None:

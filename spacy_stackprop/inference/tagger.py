@@ -48,7 +48,7 @@ class TaggerSpec:
             return (tags,)
         seen, ranking = ((weights / n).inventory for n in ("dictionary", "ranking"))
         lemmatizer = Lemmatizer(lemmas.labels, seen, ranking)
-        return tags, LemmaHead(lemmatizer, lemmas.packed(), tags)
+        return tags, LemmaHead(lemmatizer, lemmas.packed(), tags.keys)
 
 
 class TagHead(LabelHead):

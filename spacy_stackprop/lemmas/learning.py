@@ -35,10 +35,10 @@ _CLITIC = 3  # characters
 _SELDOM = 2
 # Words with some tags count as unchanging if less than this share of them change.
 _FIXED = 0.03
-# With this many of them, a new word is taken not to change either.
-_MANY = 30
 # Likewise for all those that look like names.
 _FIXED_NAMES = 0.15
+# A new word does not change if this many words had its tags, and those are unchanging.
+_MANY = 30
 
 # How often each word had each rule.
 type Tally = Mapping[tuple[Tagged, str], int]

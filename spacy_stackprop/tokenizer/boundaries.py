@@ -201,7 +201,7 @@ def _total(weights: Ints, features: Hashes) -> float:
 
 @inner_kernel
 def _is_whole(text: Text, weights: Ints, whole: Hashes, first: int, end: int) -> bool:
-    """Whether a word on its own is so far from being cut that no context will do it."""
+    """Whether a word alone is so far from being cut that its context is skipped."""
     units, name = text.units, np.uint64(1)
     for unit in range(first, end):
         name = mix(mix(name, units.codes[unit]), np.uint64(units.kinds[unit]))
