@@ -1,19 +1,22 @@
 """The time and memory of the other ways in, and the time to a first parse."""
 
 import argparse
+import math
 import statistics
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from spacy_stackprop.evaluation.cost import Task, on_pipeline, take_turns
 from spacy_stackprop.formats.tables import markdown
 from spacy_stackprop.pipeline import models
 
-from .process import Cost, require_one_thread, run_module, run_python
+from .process import Cost, describe_cpu, require_one_thread, run_module, run_python
 from .speed import joined
+from .turns import Worker
 
+_PARTS = "starts", "commands", "calls"
+_TWEET = 140  # characters
 _FIRST_PARSE = 'import spacy, sys; spacy.load(sys.argv[1])("I don\'t like it.")'
 
 
@@ -63,26 +66,31 @@ def commands(model: str, lines: list[str], scratch: Path) -> Iterator[list[objec
         yield row(title, first[1], run_module("spacy_stackprop", *arguments))
 
 
-def calls(model: str, lines: list[str]) -> Iterator[list[object]]:
-    paragraphs, book = joined(lines), " ".join(lines)
-    short = [line for line in lines if len(line) < 80]
-    tasks: dict[str, tuple[list[str], Task]] = {
-        "`nlp.pipe`, paragraphs": (lines, lambda nlp: nlp.pipe(paragraphs)),
+def calls(model: str, lines: list[str], rounds: int) -> Iterator[list[object]]:
+    """By the clock, and each from a newly loaded pipeline."""
+    paragraphs, book = joined(lines), [" ".join(lines)]
+    short = [line for line in lines if len(line) <= _TWEET]
+    # The texts, the parser's settings, and how it is run.
+    cases: dict[str, tuple[list[str], dict[str, Any], dict[str, Any]]] = {
+        "`nlp.pipe`, paragraphs": (paragraphs, {}, {}),
         "the same with `n_process=2`": (
-            lines,
-            lambda nlp: nlp.pipe(paragraphs, n_process=2, batch_size=100),
+            paragraphs,
+            {},
+            {"n_process": 2, "batch_size": 100},
         ),
-        "`nlp.pipe`, texts under 80 characters": (short, lambda nlp: nlp.pipe(short)),
-        "`nlp.pipe`, one Doc": (
-            lines,
-            lambda nlp: nlp.pipe(map(nlp.tokenizer, [book])),
-        ),
+        f"`nlp.pipe`, texts of up to {_TWEET} characters": (short, {}, {}),
+        "`nlp(text)`, the same texts": (short, {}, {"singly": True}),
+        "`nlp(text)`, one Doc": (book, {}, {"singly": True}),
     }
-    for title, (texts, task) in tasks.items():
-        words = sum(map(len, map(models.open_model(model).make_doc, texts)))
-        contender = on_pipeline(lambda: models.open_model(model), task)
-        seconds = take_turns({title: contender}, 1)[title]
-        yield [title, words, seconds, round(words / seconds), None]
+    seconds = dict.fromkeys(cases, math.inf)
+    with Worker() as worker:
+        for title, (texts, settings, options) in [*cases.items()] * rounds:
+            worker.load(model, **settings)
+            seconds[title] = min(seconds[title], worker.run(texts, **options).clock)
+    tokenizer = models.open_model(model).tokenizer
+    for title, (texts, _, _) in cases.items():
+        words = sum(map(len, map(tokenizer, texts)))
+        yield [title, words, seconds[title], round(words / seconds[title]), None]
 
 
 def main() -> None:
@@ -92,18 +100,29 @@ def main() -> None:
         "text", type=Path, help="a few million words, a sentence a line"
     )
     parser.add_argument("--spacy", default="en_core_web_sm", help="its name or folder")
+    parser.add_argument("--parts", nargs="+", choices=_PARTS, default=_PARTS)
+    parser.add_argument(
+        "--every", type=int, default=10, help="calls take every nth line"
+    )
+    parser.add_argument("--rounds", type=int, default=3, help="of the calls")
     arguments = parser.parse_args()
     require_one_thread()
     model = str(models.locate(arguments.model))
     lines = arguments.text.read_text(encoding="utf-8").splitlines()
+    print(describe_cpu())
+    table: list[list[object]] = []
     with tempfile.TemporaryDirectory() as scratch:
-        rows = starts(model, arguments.spacy, Path(scratch))
-        print(
-            markdown(["From the shell to a first parse", "Seconds", "Peak MB"], rows),
-            end="\n\n",
-        )
-        table = [*commands(model, lines, Path(scratch)), *calls(model, lines[::10])]
-    print(markdown(["Interface", "Words", "Seconds", "Words/s", "Peak MB"], table))
+        if "starts" in arguments.parts:
+            rows = starts(model, arguments.spacy, Path(scratch))
+            titles = ["From the shell to a first parse", "Seconds", "Peak MB"]
+            print(f"\n{markdown(titles, rows)}")
+        if "commands" in arguments.parts:
+            table += commands(model, lines, Path(scratch))
+    if "calls" in arguments.parts:
+        table += calls(model, lines[:: arguments.every], arguments.rounds)
+    if table:
+        titles = ["Interface", "Words", "Seconds", "Words/s", "Peak MB"]
+        print(f"\n{markdown(titles, table)}")
 
 
 if __name__ == "__main__":
