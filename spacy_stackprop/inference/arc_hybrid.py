@@ -1,18 +1,22 @@
 """The default parser: one scorer for unlabelled actions, one for the arcs' labels."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ..data.analysis import Analysis
 from ..data.arrays import Floats, Ints
 from ..data.options import Options
+from ..kernels.compilation import Int, flat_kernel
+from ..kernels.matmul import SET, Matrix, multiply
+from ..kernels.templates import activate, best_of
 from ..storage.weights import WeightReader
-from ..transitions.arc_hybrid.decoding import Policy, decode
+from ..transitions.arc_hybrid.decoding import Policy, Room, decode, new_room
 from ..transitions.arc_hybrid.system import ACTIONS, TEMPLATES
 from ..transitions.constraints import Tables, class_of, tabulate
 from ..transitions.repair import Scores, Trees, find_faults, repair
-from ..transitions.state import FIRST_WORD_ROW
+from ..transitions.state import FIRST_WORD_ROW, check_lengths, write_heads
 from .confidence import TYPICAL, evidence
 from .head import Head, Slice, TreeHead
 from .spec import read_labels, read_linear
@@ -51,12 +55,11 @@ class ArcHybridParserSpec:
         return (ArcHybridHead(self, weights, width),)
 
 
-def arc_rows(heads: Ints) -> Ints:
-    """The label scorer's templates: each word, and its head."""
-    rows = np.empty((len(heads), 2), np.int64)
-    rows[:, 0] = np.arange(len(heads))
-    rows[:, 1] = heads
-    return rows
+class _Matrices(NamedTuple):
+    project: Matrix
+    actions: Matrix
+    arcs: Matrix
+    labels: Matrix
 
 
 class ArcHybridHead(TreeHead):
@@ -65,14 +68,15 @@ class ArcHybridHead(TreeHead):
     ) -> None:
         labels = read_labels(weights / "label_output", spec.hidden_width)
         super().__init__({"dep": labels.labels})
-        self.project = read_linear(
-            weights / "project", width, spec.token_width
-        ).packed()
+        project = read_linear(weights / "project", width, spec.token_width).packed()
         self.actions = FastTemplateLayer(spec.action_hidden, weights / "action_hidden")
         output = read_linear(weights / "action_output", spec.hidden_width, ACTIONS)
         self.policy_weights = self.actions.bias, output.weight, output.bias
         self.arcs = FastTemplateLayer(spec.label_hidden, weights / "label_hidden")
-        self.label_output = labels.packed()
+        self.label_count = len(labels.labels)
+        self.matrices = _Matrices(
+            project, self.actions.matrix, self.arcs.matrix, labels.packed()
+        )
         weights.skip("hints")
         kept = (weights / "constraints").inventory
         self.tables = tabulate(kept, labels.labels) if kept else None
@@ -84,22 +88,76 @@ class ArcHybridHead(TreeHead):
             analysis.evidence = np.empty(shape, np.float32)
 
     def predict(self, analysis: Analysis, part: Slice, options: Options) -> None:
-        tokens = self.project(part.vectors)
-        policy = Policy(self.actions.tabulate(tokens), *self.policy_weights)
-        log_probs = np.zeros((len(tokens) * options.confidence, 2), np.float32)
-        heads = decode(policy, part.words.lengths, log_probs)
-        if self.label_output.outputs:
-            hidden = self.arcs(self.arcs.tabulate(tokens), arc_rows(heads))
-            scores = self.label_output(hidden)
-        else:  # all are UNSPECIFIED
-            scores = np.zeros((len(heads), 1), np.float32)
-        labels = scores.argmax(axis=1)
-        if self.tables is not None and self.label_output.outputs:
+        check_lengths(lengths := part.words.lengths)
+        words, longest = len(part.vectors), max(lengths.tolist())
+        matrices, units = self.matrices, len(self.arcs.bias)
+        heads, labels = np.zeros((2, words), np.int64)
+        scores = np.empty((words, len(matrices.labels.bias)), np.float32)
+        log_probs = np.zeros((words * options.confidence, 2), np.float32)
+        table, products = self.actions.new_table(longest)
+        _parse(
+            matrices,
+            Policy(table, *self.policy_weights),
+            self.arcs.bias,
+            np.ascontiguousarray(part.vectors, np.float32),
+            lengths,
+            heads,
+            labels,
+            scores,
+            log_probs,
+            new_room(units),
+            np.empty((longest, len(matrices.project.bias)), np.float32),
+            products,
+            *self.arcs.new_table(longest),
+            np.empty((longest, units), np.float32),
+        )
+        if self.tables is not None and self.label_count:
             _constrain(self.tables, analysis, part, heads, labels, scores)
         self.store(analysis, part, heads, {"dep": labels})
         if analysis.evidence is not None:
+            scores = scores[:, : self.label_count]
             terms = evidence(heads, labels, log_probs, scores, part)
             analysis.evidence[part.place] = terms
+
+
+@flat_kernel
+def _parse(
+    matrices: _Matrices,
+    policy: Policy,
+    arc_bias: Floats,
+    vectors: Floats,
+    lengths: Ints,
+    heads: Ints,
+    labels: Ints,
+    scores: Floats,
+    log_probs: Floats,
+    room: Room,
+    projected: Floats,
+    action_products: Floats,
+    arc_table: Floats,
+    arc_products: Floats,
+    hidden: Floats,
+) -> None:
+    """A sentence at a time, so that its tables stay in the cache.
+
+    The arguments after `log_probs` are room to work in.
+    """
+    end: Int = np.int64(0)
+    for length in lengths:
+        start, end = end, end + length
+        tokens, arc = projected[:length], room.rows[:2]
+        multiply(matrices.project, vectors[start:end], tokens, SET)
+        multiply(matrices.actions, tokens, action_products, SET)
+        decode(policy, length, log_probs[start:], room)
+        write_heads(room.states[0], start, heads)
+        multiply(matrices.arcs, tokens, arc_products, SET)
+        for word in range(length):
+            arc[0], arc[1] = word, heads[start + word] - start
+            activate(arc_table, arc, arc_bias, hidden[word])
+        multiply(matrices.labels, hidden[:length], scores[start:], SET)
+        # With no labels, the first is UNSPECIFIED.
+        for word in range(start, end if matrices.labels.outputs else start):
+            labels[word] = best_of(scores[word, : matrices.labels.outputs])
 
 
 def _constrain(

@@ -10,6 +10,7 @@ import numpy as np
 from ..data.analysis import Analysis
 from ..data.arrays import MISSING, Floats, Ints, number_labels, slice_runs
 from ..data.options import Options
+from ..kernels.lstm import Direction
 from ..kernels.matmul import pack, product
 from ..storage.weights import WeightReader
 from ..transitions.arc_standard.decoding import UNDECIDED, TagLSTM, decode
@@ -91,7 +92,7 @@ class ArcStandardHead(TreeHead):
         if spec.has_lstm:
             lstm = read_lstm(weights / "lstm", design.tag_width, design.tag_width)
         else:  # one of one unit, which does nothing
-            lstm = (
+            lstm = Direction(
                 pack(np.zeros((4, design.tag_width), np.float32)),
                 pack(np.zeros((4, 1), np.float32)),
             )

@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from ..data.arrays import Floats
 from ..data.words import Words
-from ..kernels.lstm import UNIT_MULTIPLE, by_step, new_room, run_lstm
+from ..kernels.lstm import by_step, run_layer
 from ..storage.weights import WeightReader
 from .spec import Encoder, EncoderSpec, read_lstm
 from .type_cache import cached
@@ -23,11 +21,10 @@ class BiLSTMEncoderSpec:
     residual: bool = False
 
     def __post_init__(self) -> None:
-        if self.width < 1 or self.width % (2 * UNIT_MULTIPLE) or self.depth < 1:
+        if self.width < 1 or self.width % 2 or self.depth < 1:
             raise ValueError(
-                f"The BiLSTM needs a width that is a multiple of {2 * UNIT_MULTIPLE} "
-                f"and a depth of at least 1, not width {self.width} and depth "
-                f"{self.depth}."
+                "The BiLSTM needs an even width and a depth of at least 1, not width "
+                f"{self.width} and depth {self.depth}."
             )
 
     @property
@@ -40,36 +37,21 @@ class BiLSTMEncoderSpec:
 
 class FastBiLSTM:
     def __init__(self, spec: BiLSTMEncoderSpec, weights: WeightReader) -> None:
-        self.residual, self.units = spec.residual, spec.width // 2
+        self.residual, units = spec.residual, spec.width // 2
         self.embed = cached(
             spec.embedding.load(weights / "embedding"), spec.embedding.width
         )
         self.layers = [
-            [
-                read_lstm(weights / direction / depth, width, self.units)
-                for direction in ("forwards", "backwards")
-            ]
+            (
+                read_lstm(weights / "forwards" / depth, width, units),
+                read_lstm(weights / "backwards" / depth, width, units),
+            )
             for depth, width in enumerate(spec.input_widths)
         ]
 
     def __call__(self, words: Words) -> Floats:
         vectors = self.embed(words)
-        edges, orders = by_step(words.lengths, len(vectors))
+        steps = by_step(words.lengths, len(vectors))
         for depth, layer in enumerate(self.layers):
-            inputs = vectors
-            if depth and self.residual:
-                vectors = inputs.copy()
-            else:
-                vectors = np.zeros((len(inputs), 2 * self.units), np.float32)
-            room = new_room(len(words.lengths), inputs, self.units)
-            for side, weights in enumerate(layer):
-                run_lstm(
-                    *weights,
-                    inputs,
-                    edges,
-                    orders[side],
-                    vectors,
-                    side * self.units,
-                    *room,
-                )
+            vectors = run_layer(layer, steps, vectors, self.residual and depth > 0)
         return vectors

@@ -118,11 +118,7 @@ class FastClassifier:
         return self.labels.tabulate(self.label_vectors)
 
     def __call__(self, tokens: Floats, tag_vector: Floats) -> Chooser:
-        tag_table = self.no_table
-        if self.tags is not None:
-            shape = FIRST_WORD_ROW + len(tokens), *self.tags.special.shape[1:]
-            tag_table = np.empty(shape, np.float32)
-            tag_table[:FIRST_WORD_ROW] = self.tags.special
+        tag_table = self.tags.new_table(len(tokens))[0] if self.tags else self.no_table
         return Chooser(
             Channel(self.places["words"], self.words.tabulate(tokens)),
             Channel(self.places["tags"], tag_table),

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import chain, repeat
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +10,17 @@ from ..data.arrays import Floats, Ints, offsets, windows
 from ..data.emoji import with_smileys
 from ..data.spelling import FORM_MARK, GROUPS, Features, characters
 from ..data.words import Words
-from ..kernels.compilation import flat_kernel, summing_kernel
+from ..kernels.compilation import flat_kernel
+from ..kernels.vectors import (
+    FLOAT,
+    Array,
+    Span,
+    Value,
+    loop,
+    spans,
+    total,
+    vector_kernel,
+)
 from ..storage.weights import WeightReader
 from .lexicon import UNKNOWN, FeatureRows, Table, read_table
 from .spec import Encoder, EncoderSpec, read_linear
@@ -52,7 +63,7 @@ class SumEmbeddingSpec:
                 sums = np.zeros((count, width), np.float32)
             else:
                 sums = np.ascontiguousarray(project(self.pretrained(words)))
-            _sum_and_normalise(table, rows, gain, bias, NORM_EPS, sums)
+            _embed(table, rows.reshape(len(finders), count), gain, bias, sums)
             return sums
 
         return embed
@@ -65,30 +76,36 @@ class SumEmbeddingSpec:
 
 
 @flat_kernel
+def _embed(table: Table, rows: Ints, gain: Floats, bias: Floats, sums: Floats) -> None:
+    """`rows` is (features, words)."""
+    _sum_and_normalise(table, rows, gain, bias, sums)
+
+
+@vector_kernel
 def _sum_and_normalise(
-    table: Table, rows: Ints, gain: Floats, bias: Floats, eps: float, sums: Floats
+    table: Any, rows: Array, gain: Array, bias: Array, sums: Array
 ) -> None:
-    """`rows` has all the words' first features, then their second, and so on."""
-    for word in range(len(sums)):
-        for place in range(word, len(rows), len(sums)):
-            row, total = rows[place], sums[word]
-            source, scale = table.values[row], table.scales[row]
-            for unit in range(len(total)):
-                total[unit] += np.float32(source[unit]) * scale
-        _normalise(sums[word], gain, bias, eps)
+    words, width = sums.shape
+    for word in loop(0, words):
+        for feature in loop(0, rows.shape[0]):
+            row = rows[feature, word]
+            for span in spans(width):
+                sums[word, span] += (
+                    table.values[row, span].to(FLOAT) * table.scales[row]
+                )
+        _normalise(sums[word], gain, bias)
 
 
-@summing_kernel
-def _normalise(vector: Floats, gain: Floats, bias: Floats, eps: float) -> None:
-    mean = variance = np.float32(0)
-    for unit in range(len(vector)):
-        mean += vector[unit]
-    mean /= np.float32(len(vector))
-    for unit in range(len(vector)):
-        variance += (vector[unit] - mean) ** 2
-    scale = np.float32(1 / np.sqrt(variance / len(vector) + eps))
-    for unit in range(len(vector)):
-        vector[unit] = (vector[unit] - mean) * scale * gain[unit] + bias[unit]
+def _normalise(vector: Array, gain: Array, bias: Array) -> None:
+    (width,) = vector.shape
+    mean = total(width, vector.__getitem__) / width.to(FLOAT)
+
+    def square(span: Span) -> Value:
+        return (vector[span] - mean) * (vector[span] - mean)
+
+    scale = 1 / (total(width, square) / width.to(FLOAT) + NORM_EPS).sqrt()
+    for span in spans(width):
+        vector[span] = (vector[span] - mean) * scale * gain[span] + bias[span]
 
 
 @dataclass(frozen=True)

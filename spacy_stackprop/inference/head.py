@@ -26,7 +26,8 @@ class Slice:
     words: Words
     vectors: Floats
     predicted_tags: TagSource
-    # Each word's score for each tag, by column, and the layer that they came from.
+    # Each word's score for each tag, in the columns where any tag may be chosen, and
+    # the layer that they came from.
     scores: dict[str, Floats] = field(default_factory=dict)
     hidden: Floats | None = None
     # The head that chose the tags, and each word's number among them, by column.

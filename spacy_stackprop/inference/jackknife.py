@@ -49,7 +49,8 @@ class SeparateTagHead(Head):
         own = replace(part, vectors=self.encode(part.words))
         for head in self.heads:
             head.predict(analysis, own, options)
-        scores = part.scores = own.scores
+        part.scores, tagger = own.scores, own.tagger
+        assert tagger is not None
         part.predicted_tags = lambda column: PredictedTags(
-            learned_tags(self.labels, column), scores[column]
+            learned_tags(self.labels, column), tagger.scores(own, column)
         )

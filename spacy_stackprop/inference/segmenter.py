@@ -7,8 +7,8 @@ import numpy as np
 from ..data.arrays import Bools, Floats, Ints
 from ..data.spelling import FEW_MARKS
 from ..data.words import Words
-from ..kernels.compilation import flat_kernel, summing_kernel
-from ..kernels.templates import add_rows
+from ..kernels.compilation import flat_kernel
+from ..kernels.templates import activate, add_rows, score
 from ..storage.weights import WeightReader
 from .cues import VALUES, find_cues
 from .embedding import SumEmbeddingSpec
@@ -124,16 +124,6 @@ def _score(
     scores: Floats,
 ) -> None:
     for word in range(len(scores)):
-        for unit in range(len(hidden)):
-            hidden[unit] = hidden_bias[unit]
-        add_rows(cue_table, cues[word, : cue_table.shape[1]], hidden)
-        add_rows(table, rows[word], hidden)
-        scores[word] = bias[0] + _rectified_sum(weight[0], hidden)
-
-
-@summing_kernel
-def _rectified_sum(weight: Floats, hidden: Floats) -> np.float32:
-    total = np.float32(0)
-    for unit in range(len(hidden)):
-        total += weight[unit] * max(hidden[unit], np.float32(0))
-    return total
+        add_rows(cue_table, cues[word, : cue_table.shape[1]], hidden_bias, hidden)
+        activate(table, rows[word], hidden, hidden)
+        score(weight, bias, hidden, scores[word:])

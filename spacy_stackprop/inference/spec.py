@@ -11,6 +11,7 @@ import numpy as np
 
 from ..data.arrays import Floats
 from ..data.words import Words
+from ..kernels.lstm import Direction
 from ..kernels.matmul import Matrix, pack
 from ..storage.weights import WeightReader
 from .head import Head
@@ -52,10 +53,9 @@ def read_labels(weights: WeightReader, width: int) -> Linear:
     return read_linear(weights, width, len(labels))._replace(labels=labels)
 
 
-def read_lstm(weights: WeightReader, inputs: int, units: int) -> tuple[Matrix, Matrix]:
-    """The weights for the input, with the bias, and those for the state."""
+def read_lstm(weights: WeightReader, inputs: int, units: int) -> Direction:
     bias = np.add(*(weights.array(f"bias_{n}_l0", 4 * units) for n in ("ih", "hh")))
-    return (
+    return Direction(
         pack(weights.array("weight_ih_l0", 4 * units, inputs), bias),
         pack(weights.array("weight_hh_l0", 4 * units, units)),
     )

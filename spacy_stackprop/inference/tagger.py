@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data.analysis import Analysis
-from ..data.arrays import Floats, Ints, number_labels
+from ..data.arrays import Bools, Floats, Ints, number_labels
 from ..data.options import Options
 from ..kernels.matmul import Matrix
 from ..lemmas.lemmatizer import Lemmatizer
 from ..storage.weights import WeightReader
 from ..transitions.constraints import class_of, external_pos
+from .fitting_tags import fit_tags
 from .head import Head, LabelHead, Slice
 from .lemmas import LemmaHead
 from .spec import Linear, read_labels, read_linear
@@ -62,15 +63,24 @@ class TagHead(LabelHead):
     ) -> None:
         super().__init__({name: layer.labels for name, layer in layers.items()})
         self.project = project
-        self.outputs = {name: layers[name].packed() for name in self.keys}
         others = self.keys.keys() - {MAIN_COLUMN} if MAIN_COLUMN in self.keys else ()
-        self.penalties = {n: self._penalties(n, pairs.get(n, ())) for n in others}
+        self.outputs = {n: layers[n].packed() for n in self.keys if n not in others}
+        self.fitting = {
+            name: fit_tags(layers[name], self._allowed(name, pairs.get(name, ())))
+            for name in others
+        }
         self.classes = np.array(list(map(class_of, self.labels.get("pos", ()))), int)
         external = [external_pos(own) for own in self.labels.get("morph", ())] or [""]
-        self.is_external = np.array(list(map(bool, external)))
+        is_external = np.array(list(map(bool, external)))
+        # A word that is tagged again is not to have an ExtPos.
+        self._refitting = self.fitting | {
+            name: own.penalised(1000 * is_external)
+            for name, own in self.fitting.items()
+            if name == "morph"
+        }
         # (parts of speech, sets of features)
         self._classes = np.where(
-            self.is_external, list(map(class_of, external)), self.classes[:, None]
+            is_external, list(map(class_of, external)), self.classes[:, None]
         )
 
     def predict(self, analysis: Analysis, part: Slice, options: Options) -> None:
@@ -78,10 +88,18 @@ class TagHead(LabelHead):
         part.hidden, part.tagger = hidden, self
         for name, output in self.outputs.items():
             part.scores[name] = scores = output(hidden)
-            if name in self.penalties:
-                scores += self.penalties[name][part.tags[MAIN_COLUMN]]
-            part.tags[name] = best = scores.argmax(axis=1)
-            analysis.columns[name][part.place] = self.keys[name][best]
+            part.tags[name] = scores.argmax(axis=1)
+        for name, fitting in self.fitting.items():
+            part.tags[name] = fitting.best(hidden, part.tags[MAIN_COLUMN])
+        for name, keys in self.keys.items():
+            analysis.columns[name][part.place] = keys[part.tags[name]]
+
+    def scores(self, part: Slice, name: str) -> Floats:
+        """(words, labels), with minus infinity for those that are ruled out."""
+        assert part.hidden is not None
+        if name in self.fitting:
+            return self.fitting[name].scores(part.hidden, part.tags[MAIN_COLUMN])
+        return part.scores[name]
 
     def word_classes(self, part: Slice) -> Ints:
         """As the constraints on a tree take them."""
@@ -90,22 +108,18 @@ class TagHead(LabelHead):
     def retag(self, analysis: Analysis, part: Slice, words: Ints, pos: Ints) -> None:
         """Give some of the slice's words these parts of speech, and tags to fit."""
         assert part.hidden is not None
-        for name, output in self.outputs.items():
+        for name, keys in self.keys.items():
             best = pos
-            if name in self.penalties:
-                scores = output(part.hidden[words]) + self.penalties[name][pos]
-                if name == "morph":
-                    scores -= 1000 * self.is_external
-                best = scores.argmax(axis=1)
-            analysis.columns[name][part.place][words] = self.keys[name][best]
+            if name in self._refitting:
+                best = self._refitting[name].best(part.hidden[words], pos)
+            analysis.columns[name][part.place][words] = keys[best]
 
-    def _penalties(self, name: str, pairs: Iterable[tuple[str, str]]) -> Floats:
-        """(parts of speech, labels): minus infinity for a pair that is ruled out."""
+    def _allowed(self, name: str, pairs: Iterable[tuple[str, str]]) -> Bools:
+        """(parts of speech, labels)"""
         main, column = (number_labels(self.labels[n]) for n in (MAIN_COLUMN, name))
         seen = np.zeros((len(main), len(column)), bool)
         for pos, label in pairs:
             if pos and label:
                 seen[main[pos], column[label]] = True
         # Partial annotation can leave a label or a part of speech with no partner.
-        allowed = seen | ~seen.any(axis=0) | ~seen.any(axis=1, keepdims=True)
-        return np.where(allowed, 0, -np.inf).astype(np.float32)
+        return seen | ~seen.any(axis=0) | ~seen.any(axis=1, keepdims=True)

@@ -1,11 +1,12 @@
 """The hidden layer that every scorer and window network is built on."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..data.arrays import Floats, Ints
-from ..kernels.matmul import pack
+from ..kernels.matmul import TILE_COLUMNS, pack
 from ..kernels.templates import activate_all
 from ..storage.weights import WeightReader
 
@@ -21,16 +22,27 @@ class TemplateShape:
 class FastTemplates:
     def __init__(self, shape: TemplateShape, weights: WeightReader) -> None:
         templates, units = shape.templates, shape.units
-        self.matrix = pack(weights.array("weight", templates * units, shape.width))
-        self.special = weights.array("special", shape.special, templates, units)
+        weight = weights.array("weight", templates * units, shape.width)
+        special = weights.array("special", shape.special, templates, units)
+        # More units, so that a row of a table is a whole number of tiles.
+        more = -units % (TILE_COLUMNS // math.gcd(templates, TILE_COLUMNS))
+        weight = np.pad(
+            weight.reshape(templates, units, -1), ((0, 0), (0, more), (0, 0))
+        )
+        self.matrix = pack(weight.reshape(-1, shape.width))
+        self.special = np.pad(special, ((0, 0), (0, 0), (0, more)))
+
+    def new_table(self, words: int) -> tuple[Floats, Floats]:
+        """One with its special rows set, and the others as `matrix` writes them."""
+        special, templates, units = self.special.shape
+        table = np.empty((special + words, templates, units), np.float32)
+        table[:special] = self.special
+        return table, table[special:].reshape(words, templates * units)
 
     def tabulate(self, vectors: Floats) -> Floats:
-        special, templates, units = self.special.shape
-        table = np.empty((special + len(vectors), len(self.matrix.bias)), np.float32)
-        self.matrix.write(table[special:], vectors)
-        table = table[:, : templates * units].reshape(-1, templates, units)
-        table[:special] = self.special
-        return np.ascontiguousarray(table)
+        table, products = self.new_table(len(vectors))
+        self.matrix.write(products, vectors)
+        return table
 
 
 class FastTemplateLayer(FastTemplates):

@@ -65,7 +65,9 @@ class FastWindow:
     def _add(self, tables: list[Floats]) -> Floats:
         total = np.zeros((len(tables[0]), 2 * _REACH + 1, len(self.bias)), np.float32)
         for table, (_, _, reach) in zip(tables, self.groups, strict=True):
-            total[:, _REACH - reach : _REACH + reach + 1] += table
+            total[:, _REACH - reach : _REACH + reach + 1] += table[
+                ..., : len(self.bias)
+            ]
         return total
 
     def _tabulate(self, types: Words) -> Floats:

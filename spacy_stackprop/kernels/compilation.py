@@ -16,7 +16,8 @@ from .cache import KernelCache
 type Int = Any
 
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
-_FAST_MATH = {"contract", "nsz", "nnan"}
+# Nothing that fuses or reorders arithmetic, which each CPU would do in its own way.
+_FAST_MATH = {"nsz", "nnan"}
 
 
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
@@ -47,13 +48,3 @@ def inner_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     most of the time.
     """
     return register_jitable(fastmath=_FAST_MATH, _nrt=False, **_OPTIONS)(function)
-
-
-def summing_kernel[Function: Callable[..., Any]](function: Function) -> Function:
-    """An inner kernel that may reorder float arithmetic, so that its sums vectorise.
-
-    Each copy of a loop may get its own order. For results not to depend on the
-    batch, such a kernel must handle one item a call.
-    """
-    fastmath = _FAST_MATH | {"reassoc"}
-    return register_jitable(fastmath=fastmath, _nrt=False, **_OPTIONS)(function)

@@ -1,55 +1,66 @@
-"""One direction of an LSTM over many sentences, for inference."""
+"""A BiLSTM layer over many sentences, for inference."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from ..data.arrays import Floats, Ints
-from .compilation import flat_kernel, inner_kernel, kernel
-from .matmul import ADD, SET, TILE_COLUMNS, Matrix, multiply
+from .compilation import flat_kernel
+from .matmul import ADD, SET, Matrix, multiply
+from .vectors import Array, Value, maximum, minimum, spans, vector_kernel
 
-# The four gates of this many units fill a tile of a matrix product.
-UNIT_MULTIPLE = TILE_COLUMNS // 4
 # The gates of about this many words are worked out at once, and stay in the cache.
 _BLOCK_WORDS = 32
 
 
-@inner_kernel
-def _tanh(x: np.float32) -> np.float32:
-    """Lambert's continued fraction, good to 1e-4. Unlike libm's, it vectorises."""
-    f = np.float32
-    x = min(max(x, f(-4.97)), f(4.97))
+def _tanh(x: Value, scale: float = 1) -> tuple[Value, Value]:
+    """tanh(x / scale) as a fraction: a minimax fit, which is good to 0.00005."""
+    x = minimum(maximum(x, -5.02 * scale), 5.02 * scale)
     square = x * x
-    above = f(135135) + square * (f(17325) + square * (f(378) + square))
-    below = f(135135) + square * (f(62370) + square * (f(3150) + square * f(28)))
-    return x * above / below
+    above = 1531.1667 * scale**4 + square * (155.68122 * scale**2 + square)
+    below = 665.30695 * scale**3 + square * (19.325619 * scale)
+    return x * above, 1531.4639 * scale**5 + square * below
 
 
-@inner_kernel
-def _sigmoid(x: np.float32) -> np.float32:
-    half = np.float32(0.5)
-    return half + half * _tanh(half * x)
+def _twice_sigmoid(x: Value) -> tuple[Value, Value]:
+    above, below = _tanh(x, 2)
+    return above + below, below
 
 
-@inner_kernel
-def advance(gates: Floats, cell: Floats, hidden: Floats) -> None:
+def _gated(gate: Value, x: Value) -> Value:
+    """2 sigmoid(gate) tanh(x), in one division."""
+    (first, under_first), (second, under_second) = _twice_sigmoid(gate), _tanh(x)
+    return first * second / (under_first * under_second)
+
+
+@vector_kernel
+def advance(gates: Array, cell: Array, hidden: Array) -> None:
     """One step for one sentence. Gates are in torch's order."""
-    units = len(cell)
-    admit, forget = gates[:units], gates[units : 2 * units]
-    candidate, emit = gates[2 * units : 3 * units], gates[3 * units :]
-    for unit in range(units):
-        kept = _sigmoid(forget[unit]) * cell[unit]
-        cell[unit] = kept + _sigmoid(admit[unit]) * _tanh(candidate[unit])
-    for unit in range(units):
-        hidden[unit] = _sigmoid(emit[unit]) * _tanh(cell[unit])
+    (units,) = cell.shape
+    for span in spans(units, (16, 0)):
+        admit, forget, candidate = (gates[span.after(units * n)] for n in range(3))
+        above, below = _twice_sigmoid(forget)
+        cell[span] = 0.5 * (above / below * cell[span] + _gated(admit, candidate))
+    for span in spans(units, (16, 0)):
+        hidden[span] = 0.5 * _gated(gates[span.after(units * 3)], cell[span])
 
 
-def by_step(lengths: Ints, words: int) -> tuple[Ints, Ints]:
-    """Where each step begins, and (directions, words): the words in order of step.
+class Direction(NamedTuple):
+    feed: Matrix  # with the bias
+    recurrent: Matrix
 
-    Within a step, longer sentences come first, so those still running are a prefix.
-    """
+
+class Steps(NamedTuple):
+    """Within one, longer sentences come first, so those still running are a prefix."""
+
+    edges: Ints  # where each begins
+    words: Ints  # (directions, words)
+
+
+def by_step(lengths: Ints, words: int) -> Steps:
     edges, ranks = np.zeros((2, max(lengths.tolist(), default=0) + 1), np.int64)
     _order(lengths, edges, ranks, order := np.empty((2, words), np.int64))
-    return edges, order
+    return Steps(edges, order)
 
 
 @flat_kernel
@@ -70,64 +81,75 @@ def _order(lengths: Ints, edges: Ints, ranks: Ints, order: Ints) -> None:
         start += length
 
 
-def new_room(sentences: int, inputs: Floats, units: int) -> list[Floats]:
-    """For `run_lstm` to work in, on these inputs."""
-    rows, width = min(_BLOCK_WORDS + sentences, len(inputs)), inputs.shape[1]
-    shapes = (sentences, units), (sentences, units), (rows, width), (rows, 4 * units)
-    return [np.empty(shape, np.float32) for shape in shapes]
+def run_layer(
+    directions: tuple[Direction, Direction], steps: Steps, inputs: Floats, adds: bool
+) -> Floats:
+    """Both directions' states side by side, or with `adds` those plus the inputs."""
+    recurrent, (words, width) = directions[0].recurrent, inputs.shape
+    sentences, units = steps.edges[:2].item(-1), recurrent.outputs // 4
+    rows = min(_BLOCK_WORDS + sentences, words)
+    outputs = np.empty((words, 2 * units), np.float32)
+    _run_layer(
+        directions,
+        *steps,
+        inputs,
+        adds,
+        outputs,
+        np.zeros((2, sentences, units), np.float32),
+        np.empty((sentences, units), np.float32),
+        np.empty((rows, width), np.float32),
+        np.empty((rows, len(recurrent.bias)), np.float32),
+    )
+    return outputs
 
 
-@kernel
-def run_lstm(
-    feed: Matrix,
-    recurrent: Matrix,
-    inputs: Floats,
+@flat_kernel
+def _run_layer(
+    directions: tuple[Direction, Direction],
     edges: Ints,
-    order: Ints,
+    orders: Ints,
+    inputs: Floats,
+    adds: bool,
     outputs: Floats,
-    column: int,
     cells: Floats,
     hidden: Floats,
     block: Floats,
     gates: Floats,
 ) -> None:
-    """Add to `outputs` from this column on, for one direction's order of the words.
-
-    The last four are room to work in.
-    """
-    for sentence in range(len(cells)):
-        for unit in range(cells.shape[1]):
-            cells[sentence, unit] = 0
-    first = 0
-    while first < len(edges) - 1:
-        last, start = first + 1, edges[first]
-        while last < len(edges) - 1 and edges[last] - start < _BLOCK_WORDS:
-            last += 1
-        for place in range(edges[last] - start):
-            source, target = inputs[order[start + place]], block[place]
-            for unit in range(len(source)):
-                target[unit] = source[unit]
-        count = edges[last] - start
-        multiply(feed, block[:count], gates[:count], SET)
-        for step in range(first, last):
-            now = gates[edges[step] - start : edges[step + 1] - start]
+    """The last four are room to work in."""
+    for side in range(2):
+        feed, recurrent = directions[side]
+        order, column = orders[side], side * hidden.shape[1]
+        start = end = 0
+        for step in range(len(edges) - 1):
+            first, last = edges[step], edges[step + 1]
+            if last > end:
+                start, ahead = first, step + 1
+                while ahead + 1 < len(edges) and edges[ahead] - start < _BLOCK_WORDS:
+                    ahead += 1
+                end = edges[ahead]
+                for place in range(start, end):
+                    _copy(inputs[order[place]], block[place - start])
+                multiply(feed, block[: end - start], gates, SET)
+            now = gates[first - start :]
             if step > 0:
-                multiply(recurrent, hidden[: len(now)], now, ADD)
-            _step(now, cells, hidden, order[edges[step] :], outputs, column)
-        first = last
+                multiply(recurrent, hidden[: last - first], now, ADD)
+            for sentence in range(last - first):
+                word, state = order[first + sentence], hidden[sentence]
+                advance(now[sentence], cells[side, sentence], state)
+                if adds:
+                    _add(state, inputs[word, column:], outputs[word, column:])
+                else:
+                    _copy(state, outputs[word, column:])
 
 
-@inner_kernel
-def _step(
-    gates: Floats,
-    cells: Floats,
-    hidden: Floats,
-    words: Ints,
-    outputs: Floats,
-    column: int,
-) -> None:
-    for sentence in range(len(gates)):
-        advance(gates[sentence], cells[sentence], hidden[sentence])
-        source, target = hidden[sentence], outputs[words[sentence], column:]
-        for unit in range(len(source)):
-            target[unit] += source[unit]
+@vector_kernel
+def _copy(source: Array, target: Array) -> None:
+    for span in spans(source.shape[0]):
+        target[span] = source[span]
+
+
+@vector_kernel
+def _add(first: Array, second: Array, target: Array) -> None:
+    for span in spans(first.shape[0]):
+        target[span] = first[span] + second[span]

@@ -1,28 +1,48 @@
-"""Matrix products in 16-bit integers, for inference.
+"""Matrix products in 8-bit integers, for inference.
 
-Integer sums are exact and each row has its own scale, so a row's result does not
-depend on the rows beside it, which BLAS does not promise. They also run at twice
-the rate of 32-bit floats, and start no threads, so a process may fork afterwards.
+Integer sums are exact and each row has its own scale, so a row's result depends
+neither on the CPU nor on the rows beside it, which BLAS does not promise. They start
+no threads, so a process may fork afterwards.
+
+A row is cut into sections. The inputs of a section are rounded to within 63, and its
+weights as finely as lets no inputs overflow a sum of 16 bits.
 """
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba import config, types
-from numba.core import cgutils
-from numba.core.codegen import get_host_cpu_features
-from numba.extending import intrinsic
 
 from ..data.arrays import Floats, Ints
-from .compilation import Int, inner_kernel, kernel
+from .compilation import Int, flat_kernel, inner_kernel
+from .instructions import Instructions, add_pairs, chosen
+from .vectors import (
+    BYTE,
+    FLOAT,
+    INDEX,
+    INT,
+    Array,
+    Span,
+    Value,
+    Variable,
+    constant,
+    loop,
+    maximum,
+    minimum,
+    spans,
+    total,
+    vector_kernel,
+    when,
+)
 
-TILE_ROWS, TILE_COLUMNS = 4, 16
-# Tiles that are summed side by side: as many as the vector registers hold.
-_FEATURES = config.CPU_FEATURES or get_host_cpu_features()
-_ABREAST = 4 if "+avx512bw" in _FEATURES else 1
-_ABREAST_FOR_ONE_ROW = 4
+TILE_COLUMNS = 32
+_SECTION = 128
+# An input of 0 is kept as this, since x86 multiplies signed bytes by unsigned ones.
+_ZERO = 64
+_MOST_WEIGHT, _MOST_IN_A_SUM = 127, (2**15 - 1) // _ZERO
+_TINY = 1e-20
+# A layer with fewer inputs costs little, and gets two more sections: for what rounding
+# left of its weights, and of its inputs.
+_NARROW, _SECOND_DIGIT = 24, 2 * (_ZERO - 1)
 # Rows that stay in the first-level cache while the weights stream past.
 _BLOCK_ROWS = 32
 # Not plain numbers, for each of which numba would compile a copy.
@@ -32,10 +52,12 @@ SET, ADD = np.int64(0), np.int64(1)
 class Matrix(NamedTuple):
     """A linear layer's weights, rounded and laid out tile by tile."""
 
-    values: Ints  # (column tiles, pairs of inputs, TILE_COLUMNS, 2)
-    scales: Floats  # (padded outputs,)
+    values: Ints  # (tiles, sections, fours of inputs, TILE_COLUMNS * 4)
+    starts: Ints  # (tiles, sections, TILE_COLUMNS * 2): of the sums, to cancel _ZERO
+    scales: Floats  # (tiles, sections, TILE_COLUMNS)
     bias: Floats  # (padded outputs,)
-    limit: int  # the largest integer for which no sum overflows 32 bits
+    stride: int  # from a section's first input to the next one's, or 0 if it is narrow
+    inputs: int
     outputs: int
 
     def __call__(self, inputs: Floats) -> Floats:
@@ -47,174 +69,180 @@ class Matrix(NamedTuple):
 
     def write(self, outputs: Floats, inputs: Floats) -> None:
         """The same, into `outputs`, which is as wide as `bias`."""
-        multiply(self, np.ascontiguousarray(inputs, np.float32), outputs, SET)
+        _write_product(self, np.ascontiguousarray(inputs, np.float32), outputs)
 
 
 def pack(weight: Floats, bias: Floats | None = None) -> Matrix:
     """Prepare `weight`, of shape (outputs, inputs)."""
     outputs, inputs = weight.shape
-    weight = np.pad(weight, ((0, -outputs % TILE_COLUMNS), (0, inputs % 2)))
-    limit = math.isqrt((2**31 - 1) // weight.shape[1])
-    scales = np.maximum(np.abs(weight).max(axis=1), 1e-20) / np.float32(limit)
-    values = np.rint(weight / scales[:, None]).astype(np.int16)
-    tiles = values.reshape(-1, TILE_COLUMNS, weight.shape[1] // 2, 2).swapaxes(1, 2)
-    padded_bias = np.zeros(len(weight), np.float32)
+    sections = -(-inputs // _SECTION)
+    fours, tiles = -(-inputs // (4 * sections)), -(-outputs // TILE_COLUMNS)
+    padded = np.zeros((tiles * TILE_COLUMNS, sections * fours * 4), np.float32)
+    padded[:outputs, :inputs] = weight
+    # Two by two, the weights of a section go into its two sums in turn.
+    by_sum = padded.reshape(tiles, TILE_COLUMNS, sections, fours, 2, 2)
+    values, scales = _round_weights(by_sum := by_sum.transpose(3, 5, 4, 0, 2, 1))
+    if inputs < _NARROW:
+        rest, rest_scales = _round_weights(by_sum - values * scales)
+        values = np.concatenate([values, rest, values], axis=-2)
+        scales = np.concatenate([scales, rest_scales, scales / _SECOND_DIGIT], axis=-2)
+    starts = -_ZERO * values.sum(axis=(0, 1), dtype=np.int16).transpose(1, 2, 3, 0)
+    shape = *scales.shape[:2], fours, 4 * TILE_COLUMNS
+    padded_bias = np.zeros(len(padded), np.float32)
     if bias is not None:
         padded_bias[:outputs] = bias
-    return Matrix(_aligned(tiles), scales, padded_bias, limit, outputs)
+    return Matrix(
+        _aligned(values.transpose(3, 4, 0, 5, 2, 1)).reshape(shape),
+        np.ascontiguousarray(starts).reshape(*shape[:2], 2 * TILE_COLUMNS),
+        scales,
+        padded_bias,
+        0 if inputs < _NARROW else 4 * fours,
+        inputs,
+        outputs,
+    )
+
+
+def _round_weights(weights: Floats) -> tuple[Ints, Floats]:
+    """For (fours, 2, sums, *sections): whole numbers, and each section's scale."""
+    sizes = np.abs(weights, order="C").reshape(2 * len(weights), 2, -1)
+    largest, sums = sizes.max(axis=(0, 1)), sizes.sum(axis=0).max(axis=0)
+    scales = np.maximum(largest / _MOST_WEIGHT, sums / _MOST_IN_A_SUM + _TINY)
+    # Rounding may take a sum past its limit.
+    over = np.arange(len(scales))
+    while len(over):
+        totals = np.rint(sizes[..., over] / scales[over]).sum(axis=0)
+        over = over[totals.max(axis=0) > _MOST_IN_A_SUM]
+        scales[over] *= 1.01
+    scales = scales.reshape(weights.shape[3:])
+    return np.rint(weights / scales).astype(np.int8), scales
 
 
 def _aligned(array: Ints) -> Ints:
     """A copy that starts on a cache line, so that no vector load spans two."""
     memory = np.empty(array.nbytes + 64, np.uint8)
-    start = -memory.ctypes.data % 64
-    copy = memory[start : start + array.nbytes].view(array.dtype).reshape(array.shape)
+    copy = np.ndarray(array.shape, array.dtype, memory, -memory.ctypes.data % 64)
     copy[...] = array
     return copy
-
-
-def _tile_adder(height: int, abreast: int) -> Any:
-    """A kernel that adds `height` rows of `abreast` column tiles to the output.
-
-    numba widens small integers to 64 bits before it vectorises, so this loop is
-    built through its extension API. LLVM turns the portable pattern "widen,
-    multiply, add neighbours" into the CPU's paired multiply-add.
-    """
-    int16, int32, float32 = ir.IntType(16), ir.IntType(32), ir.FloatType()
-    sums_type = ir.VectorType(int32, TILE_COLUMNS)
-    floats_type = ir.VectorType(float32, TILE_COLUMNS)
-    pairs_type = ir.VectorType(int16, 2 * TILE_COLUMNS)
-    wide_type = ir.VectorType(int32, 2 * TILE_COLUMNS)
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        def address(argument: int, *indices: Any, pointee: Any) -> Any:
-            kind = signature.args[argument]
-            array = context.make_array(kind)(context, builder, arguments[argument])
-            padded = [*indices, *[cgutils.intp_t(0)] * (kind.ndim - len(indices))]
-            pointer = cgutils.get_item_pointer(context, builder, kind, array, padded)
-            return builder.bitcast(pointer, pointee.as_pointer())
-
-        def load(argument: int, *indices: Any, pointee: Any) -> Any:
-            return builder.load(address(argument, *indices, pointee=pointee), align=2)
-
-        def pick(vector: Any, lanes: Any) -> Any:
-            return builder.shuffle_vector(vector, vector, sums_type(list(lanes)))
-
-        def spread(value: Any) -> Any:
-            vector = ir.VectorType(value.type, TILE_COLUMNS)(ir.Undefined)
-            first = builder.insert_element(vector, value, int32(0))
-            return pick(first, [0] * TILE_COLUMNS)
-
-        values, scales, rounded, row_scales, outputs = range(5)
-        first_row, first_tile, pairs = arguments[5:]
-        rows = [builder.add(first_row, pairs.type(row)) for row in range(height)]
-        tiles = [builder.add(first_tile, pairs.type(tile)) for tile in range(abreast)]
-        sums = {
-            (row, tile): cgutils.alloca_once_value(builder, sums_type(None))
-            for row in rows
-            for tile in tiles
-        }
-        with cgutils.for_range(builder, pairs) as loop:
-            place = builder.add(loop.index, loop.index)
-            for (row, tile), total in sums.items():
-                weights = load(values, tile, loop.index, pointee=pairs_type)
-                pair = spread(load(rounded, row, place, pointee=int32))
-                inputs = builder.sext(builder.bitcast(pair, pairs_type), wide_type)
-                products = builder.mul(inputs, builder.sext(weights, wide_type))
-                even = pick(products, range(0, 2 * TILE_COLUMNS, 2))
-                odd = pick(products, range(1, 2 * TILE_COLUMNS, 2))
-                step = builder.add(even, odd)
-                builder.store(builder.add(builder.load(total), step), total)
-        for (row, tile), total in sums.items():
-            column = builder.mul(tile, tile.type(TILE_COLUMNS))
-            result = builder.sitofp(builder.load(total), floats_type)
-            result = builder.fmul(result, load(scales, column, pointee=floats_type))
-            result = builder.fmul(
-                result, spread(load(row_scales, row, pointee=float32))
-            )
-            target = address(outputs, row, column, pointee=floats_type)
-            result = builder.fadd(builder.load(target, align=4), result)
-            builder.store(result, target, align=4)
-
-    @intrinsic
-    def add_tile(
-        _: Any,
-        values: Any,
-        scales: Any,
-        rounded: Any,
-        row_scales: Any,
-        outputs: Any,
-        row: Any,
-        tile: Any,
-        pairs: Any,
-    ) -> Any:
-        arrays = values, scales, rounded, row_scales, outputs
-        return types.void(*arrays, types.intp, types.intp, types.intp), generate
-
-    return add_tile
-
-
-_add_tiles = _tile_adder(TILE_ROWS, _ABREAST)
-_add_tile = _tile_adder(TILE_ROWS, 1)
-_add_row_tiles = _tile_adder(1, _ABREAST_FOR_ONE_ROW)
-_add_row_tile = _tile_adder(1, 1)
 
 
 def product(matrix: Matrix, inputs: Floats) -> Floats:
     """inputs @ weight.T + bias, as wide as `bias`."""
     outputs = np.empty((len(inputs), len(matrix.bias)), np.float32)
-    multiply(matrix, inputs, outputs, SET)
+    _write_product(matrix, inputs, outputs)
     return outputs
 
 
-@kernel
-def multiply(matrix: Matrix, inputs: Floats, outputs: Floats, mode: Int) -> None:
-    """SET `outputs` to inputs @ weight.T + bias, or ADD the product alone to them."""
-    shape = min(len(inputs), _BLOCK_ROWS), 2 * matrix.values.shape[1]
-    rounded, steps = np.empty(shape, np.int16), np.empty(_BLOCK_ROWS, np.float32)
-    _multiply(matrix, inputs, outputs, mode, rounded, steps)
+@flat_kernel
+def _write_product(matrix: Matrix, inputs: Floats, outputs: Floats) -> None:
+    multiply(matrix, inputs, outputs, SET)
 
 
 @inner_kernel
-def _multiply(
-    matrix: Matrix,
-    inputs: Floats,
-    outputs: Floats,
-    mode: Int,
-    rounded: Ints,
-    steps: Floats,
+def some_tiles(matrix: Matrix, first: Int, end: Int) -> Matrix:
+    bias = matrix.bias[first * TILE_COLUMNS : end * TILE_COLUMNS]
+    values, starts, scales, _, stride, inputs, _ = matrix
+    own = values[first:end], starts[first:end], scales[first:end]
+    return Matrix(*own, bias, stride, inputs, len(bias))
+
+
+@inner_kernel
+def multiply(matrix: Matrix, inputs: Floats, outputs: Floats, mode: Int) -> None:
+    """SET `outputs` to inputs @ weight.T + bias, or ADD the product alone to them.
+
+    Any further columns of either are left alone, as are further rows of `outputs`.
+    """
+    _multiply(matrix, inputs, outputs, mode)
+
+
+class _Block(NamedTuple):
+    """One section of some rows of the inputs, rounded."""
+
+    values: Array
+    scales: Array
+    first: Value
+    section: Value
+
+
+@vector_kernel
+def _multiply(matrix: Any, inputs: Array, outputs: Array, mode: Value) -> None:
+    instructions, count = chosen(), inputs.shape[0]
+    tiles, sections, fours, _ = matrix.values.shape
+    values = Array.on_stack(BYTE, _BLOCK_ROWS, _SECTION)
+    scales = Array.on_stack(FLOAT, _BLOCK_ROWS)
+    for first in loop(0, count, _BLOCK_ROWS):
+        rows = minimum(count - first, _BLOCK_ROWS)
+        for section in loop(0, sections):
+            block = _Block(values, scales, first, section)
+            start = section * matrix.stride
+            size = minimum(matrix.inputs - start, fours * 4)
+            _round_inputs(inputs, rows, start, size, block)
+            with when((constant(1, INDEX) > matrix.stride) & (section > 1)):
+                _round_again(inputs, rows, size, block)
+            adds = mode + section > 0
+            for tile in loop(0, tiles):
+                height, done = instructions.rows, constant(0, INDEX)
+                while height:
+                    for row in loop(done, done := rows & -height, height):
+                        own = [row + n for n in range(height)]
+                        _tile(instructions, matrix, block, own, tile, outputs, adds)
+                    height //= 2
+
+
+def _round_inputs(
+    inputs: Array, rows: Value, start: Value, size: Value, block: _Block
 ) -> None:
-    """An odd width leaves a column of `rounded` unset, whose weights are zero."""
-    values, scales, bias = matrix.values, matrix.scales, matrix.bias
-    tiles, pairs = values.shape[:2]
-    for start in range(0, len(inputs), _BLOCK_ROWS):
-        block = outputs[start : start + _BLOCK_ROWS]
-        for row in range(len(block)):
-            if mode == SET:
-                for column in range(len(bias)):
-                    block[row, column] = bias[column]
-            vector = inputs[start + row]
-            # Magnitudes order as their bits do, and an integer maximum vectorises.
-            bits = vector.view(np.int32)
-            largest = np.int32(1 << 28)  # a tiny float, for a row of zeros
-            for place in range(len(bits)):
-                largest = max(largest, np.int32(bits[place] & 0x7FFFFFFF))
-            factor = np.float32(matrix.limit) / np.int32(largest).view(np.float32)
-            steps[row] = np.float32(1) / factor
-            for place in range(len(vector)):
-                rounded[row, place] = np.int32(np.rint(vector[place] * factor))
-        whole = len(block) - len(block) % TILE_ROWS
-        grouped = tiles - tiles % _ABREAST
-        for tile in range(0, grouped, _ABREAST):
-            for row in range(0, whole, TILE_ROWS):
-                _add_tiles(values, scales, rounded, steps, block, row, tile, pairs)
-        for tile in range(grouped, tiles):
-            for row in range(0, whole, TILE_ROWS):
-                _add_tile(values, scales, rounded, steps, block, row, tile, pairs)
-        grouped = tiles - tiles % _ABREAST_FOR_ONE_ROW
-        for tile in range(0, grouped, _ABREAST_FOR_ONE_ROW):
-            for row in range(whole, len(block)):
-                _add_row_tiles(values, scales, rounded, steps, block, row, tile, pairs)
-        for tile in range(grouped, tiles):
-            for row in range(whole, len(block)):
-                _add_row_tile(values, scales, rounded, steps, block, row, tile, pairs)
+    # In two loops, so that one row's divisions need not wait for its maximum.
+    for row in loop(0, rows):
+        largest = _largest(inputs[block.first + row], start, size)
+        block.scales[row] = largest * (1 / (_ZERO - 1)) + _TINY
+    for row in loop(0, rows):
+        factor = 1 / block.scales[row]
+        for span in spans(size):
+            own = inputs[block.first + row, span.after(start)]
+            block.values[row, span] = (own * factor + (_ZERO + 0.5)).to(BYTE)
+
+
+def _round_again(inputs: Array, rows: Value, size: Value, block: _Block) -> None:
+    """Put in place of each rounded input its second digit."""
+    for row in loop(0, rows):
+        for place in loop(0, size):
+            exact = inputs[block.first + row, place] / block.scales[row] + _ZERO
+            rest = exact - block.values[row, place].to(FLOAT)
+            block.values[row, place] = (rest * _SECOND_DIGIT + (_ZERO + 0.5)).to(BYTE)
+
+
+def _largest(row: Array, start: Value, size: Value) -> Value:
+    return total(size, lambda span: abs(row[span.after(start)]), maximum)
+
+
+def _tile(
+    instructions: Instructions,
+    matrix: Any,
+    block: _Block,
+    rows: list[Value],
+    tile: Value,
+    outputs: Array,
+    adds: Value,
+) -> None:
+    """Some rows' products for one tile's columns, with all the sums in registers."""
+    lanes, _, add, widen = instructions
+    weights, starts, scales = (array[tile, block.section] for array in matrix[:3])
+    sums = {}
+    for column in range(0, TILE_COLUMNS, lanes):
+        pairs = starts[Span(2 * column, 2 * lanes)]
+        sums[column] = [Variable(pairs if widen else add_pairs(pairs)) for _ in rows]
+    for four in loop(0, weights.shape[0]):
+        inputs = [block.values[row, Span(4 * four, 4)].view(INT) for row in rows]
+        inputs = [own.spread(lanes).view(BYTE) for own in inputs]
+        for column, by_row in sums.items():
+            own = weights[four, Span(4 * column, 4 * lanes)]
+            for so_far, repeated in zip(by_row, inputs, strict=True):
+                so_far.value = add(so_far.value, repeated, own)
+    for place, row in enumerate(rows):
+        target = outputs[block.first + row]
+        before, row_scale = matrix.bias.or_else(target, adds), block.scales[row]
+        for column, by_row in sums.items():
+            whole, span = by_row[place].value, Span(column, lanes)
+            result = (widen(whole) if widen else whole).to(FLOAT) * scales[span]
+            span = span.after(tile * TILE_COLUMNS)
+            target[span] = before[span] + result * row_scale

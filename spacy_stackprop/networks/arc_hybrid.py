@@ -1,11 +1,12 @@
 """The default parser: one scorer for unlabelled actions, one for the arcs' labels."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from ..data.gold import Gold
 from ..data.sources import Sources
-from ..inference.arc_hybrid import ArcHybridParserSpec, arc_rows
+from ..inference.arc_hybrid import ArcHybridParserSpec
 from ..transitions.arc_hybrid.decoding import Policy, roll_out
 from ..transitions.arc_hybrid.system import ACTIONS
 from ..transitions.repair import kept_constraints
@@ -51,7 +52,7 @@ class ArcHybridParser(HeadNetwork):
         if len(decisions.rows):
             scores = output(self.action_hidden(table, decisions.rows))
             loss = loss + choice_loss(scores, decisions.legal, decisions.best)
-        arcs = arc_rows(gold.heads.clip(0))
+        arcs = np.column_stack([np.arange(len(gold.heads)), gold.heads.clip(0)])
         hidden = self.label_hidden(self.label_hidden.tabulate(tokens), arcs)
         return loss + self.label_output.loss(hidden, gold.labels["dep"])
 

@@ -33,7 +33,7 @@ class Trees(NamedTuple):
 
 
 class Scores(NamedTuple):
-    labels: Floats  # (words, labels)
+    labels: Floats  # (words, labels), with any further columns
     tags: Floats  # (words, tags), with no tags if they are not to change
     tag_classes: Ints  # (tags,)
 
@@ -190,7 +190,7 @@ def _mend(
     another tag if the label needs it, or else another head.
     """
     heads, labels, classes = trees.heads, trees.labels, trees.classes
-    options, twin = scores.labels.shape[1], tables.twins[labels[faulty]]
+    options, twin = len(tables.twins) - 1, tables.twins[labels[faulty]]
     least, move = _NEVER, (MISSING, MISSING, MISSING, MISSING)
     for word in range(start, end):
         head, label, own = heads[word], labels[word], classes[word]

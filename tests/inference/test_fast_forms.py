@@ -24,17 +24,25 @@ from spacy_stackprop.inference.segmenter import SegmenterSpec
 from spacy_stackprop.inference.tagger import TaggerSpec
 from spacy_stackprop.inference.templates import FastTemplateLayer, TemplateShape
 from spacy_stackprop.inference.window import WindowEncoderSpec
+from spacy_stackprop.kernels import matmul
 from spacy_stackprop.lemmas.edit_trees import find_rule
 from spacy_stackprop.networks import arc_standard as standard_network
 from spacy_stackprop.networks.base import build_network
 from spacy_stackprop.networks.templates import TemplateLayer
 from spacy_stackprop.storage.weights import WeightReader, Weights
 from spacy_stackprop.transitions.arc_standard import designs
+from spacy_stackprop.transitions.state import MAX_WORDS
 
 SUMMED = SumEmbeddingSpec(ALL_MARKS, 9)
 WORDS = words_of(
     "the cat sat on the mat .", "Go", "a cat , a mat and the dog sat on 42 ."
 )
+
+
+@pytest.fixture(autouse=True)
+def two_digits(monkeypatch):
+    """So that rounding hides no fault. test_rounding.py is about what it costs."""
+    monkeypatch.setattr(matmul, "_NARROW", 128)
 
 
 def fast(spec, network, **sizes):
@@ -157,6 +165,15 @@ def test_the_fast_parser_gives_the_tree_that_the_module_was_trained_on():
     analysis, _ = predict(fast(spec, parser, width=8), vectors, [5])
     assert analysis.heads.tolist() == gold.heads.tolist()
     assert [analysis.labels("dep")[word] for word in (0, 1, 3, 4)] == list("abca")
+
+
+def test_overlong_sentences_are_refused_before_the_kernel():
+    spec = ArcHybridParserSpec(
+        token_width=8, hidden_width=8, explore=0, auxiliary_weight=0
+    )
+    heads = fast(spec, build_network(spec, width=8), width=8)
+    with pytest.raises(ValueError, match="at once"):
+        predict(heads, torch.zeros(MAX_WORDS + 1, 8), [MAX_WORDS + 1])
 
 
 SIZES = {"tag_width": 6, "hidden_width": 20, "column": "pos", "pipeline": False}

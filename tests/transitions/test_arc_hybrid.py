@@ -3,6 +3,7 @@
 import random
 from itertools import product
 
+import numba
 import numpy as np
 import pytest
 from trees import is_projective, is_tree, trees
@@ -10,7 +11,12 @@ from trees import is_projective, is_tree, trees
 from spacy_stackprop.data.arrays import MISSING
 from spacy_stackprop.transitions.arc_hybrid import oracle as oracles
 from spacy_stackprop.transitions.arc_hybrid import system
-from spacy_stackprop.transitions.arc_hybrid.decoding import Policy, decode, roll_out
+from spacy_stackprop.transitions.arc_hybrid.decoding import (
+    Policy,
+    decode,
+    new_room,
+    roll_out,
+)
 from spacy_stackprop.transitions.arc_hybrid.system import ACTIONS, TEMPLATES, find_rows
 from spacy_stackprop.transitions.state import (
     FIRST_WORD_ROW,
@@ -139,19 +145,18 @@ def random_policy(rng, words):
     return Policy(*(rng.standard_normal(shape, np.float32) for shape in shapes))
 
 
+@numba.njit
+def parse(policy, length, log_probs, room):
+    decode(policy, length, log_probs, room)
+    return room.states[0].head[:length].copy()
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_any_policy_decodes_trees(seed):
-    lengths = np.array([1, 2, 30, MAX_WORDS])
-    heads = decode(random_policy(np.random.default_rng(seed), lengths.sum()), lengths)
-    for start, length in zip(lengths.cumsum() - lengths, lengths, strict=True):
-        local = (heads[start : start + length] - start).tolist()
-        assert is_tree([length if h == w else h for w, h in enumerate(local)])
-
-
-def test_overlong_sentences_are_refused_before_the_kernel():
-    lengths = np.array([MAX_WORDS + 1])
-    with pytest.raises(ValueError, match="at once"):
-        decode(random_policy(np.random.default_rng(0), lengths.sum()), lengths)
+    room, log_probs = new_room(8), np.zeros((0, 2), np.float32)
+    for length in 1, 2, 30, MAX_WORDS:
+        policy = random_policy(np.random.default_rng(seed), length)
+        assert is_tree(parse(policy, length, log_probs, room).tolist())
 
 
 def test_exploration_meets_other_states_and_unannotated_sentences_teach_nothing():

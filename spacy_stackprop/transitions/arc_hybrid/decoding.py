@@ -1,6 +1,6 @@
 """Greedy arc-hybrid decoding, alone for parsing and beside the oracle for training.
 
-Heads come in and go out as indices into the batch's words; a root is its own head.
+Gold heads come in as indices into the batch's words; a root is its own head.
 """
 
 from typing import Any, NamedTuple
@@ -8,23 +8,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...data.arrays import MISSING, Bools, Floats, Ints
-from ...kernels.compilation import (
-    Int,
-    flat_kernel,
-    inner_kernel,
-    kernel,
-    summing_kernel,
-)
-from ...kernels.templates import activate, choose
+from ...kernels.compilation import Int, inner_kernel, kernel
+from ...kernels.templates import activate, choose, score
 from ..state import (
-    FIRST_WORD_ROW,
     LEFT,
     RIGHT,
+    SHIFT,
     State,
     check_lengths,
     in_buffer,
     on_stack,
-    write_heads,
 )
 from ..trees import by_sentence
 from .oracle import NEVER, Oracle, aim, find_costs, follow, most_actions, new_oracle
@@ -42,11 +35,10 @@ from .system import (
 
 # Scores are divided by this before a softmax, as the networks are too sure.
 SOFTENING = 1.5
-_NO_LOG_PROBS = np.zeros((0, 2), np.float32)
 
 
 class Policy(NamedTuple):
-    """The action scorer's weights, for one batch of words."""
+    """The action scorer's weights, for some words."""
 
     table: Floats  # (rows, templates, units)
     hidden_bias: Floats  # (units,)
@@ -62,26 +54,24 @@ class Decisions(NamedTuple):
     best: Bools  # (states, actions)
 
 
-def decode(policy: Policy, lengths: Ints, log_probs: Floats = _NO_LOG_PROBS) -> Ints:
-    """The head of each word, for sentences of these lengths.
+class Room(NamedTuple):
+    """For `decode` to work in."""
 
-    A word's two `log_probs` gain the log probability of the action that attached it,
-    and those of all actions that were about it.
-    """
-    check_lengths(lengths)
-    heads = np.empty(len(policy.table) - FIRST_WORD_ROW, np.int64)
-    _decode(
-        policy,
-        lengths,
-        heads,
-        log_probs,
+    states: Any  # of one
+    rows: Ints
+    hidden: Floats
+    scores: Floats
+    legal: Bools
+
+
+def new_room(units: int) -> Room:
+    return Room(
         np.empty(1, STATE),
         np.empty(TEMPLATES, np.int64),
-        np.empty(len(policy.hidden_bias), np.float32),
+        np.empty(units, np.float32),
         np.empty(ACTIONS, np.float32),
         np.empty(ACTIONS, bool),
     )
-    return heads
 
 
 def roll_out(
@@ -95,14 +85,10 @@ def roll_out(
     )
 
 
-@summing_kernel
+@inner_kernel
 def _score(policy: Policy, rows: Ints, hidden: Floats, scores: Floats) -> None:
     activate(policy.table, rows, policy.hidden_bias, hidden)
-    for action in range(ACTIONS):
-        score = policy.bias[action]
-        for unit in range(len(hidden)):
-            score += policy.weight[action, unit] * hidden[unit]
-        scores[action] = score
+    score(policy.weight, policy.bias, hidden, scores)
 
 
 @inner_kernel
@@ -122,34 +108,29 @@ def _add_log_prob(
             log_probs[word, 1] -= np.log(mass)
 
 
-@flat_kernel
-def _decode(
-    policy: Policy,
-    lengths: Ints,
-    heads: Ints,
-    log_probs: Floats,
-    states: Any,
-    rows: Ints,
-    hidden: Floats,
-    scores: Floats,
-    legal: Bools,
-) -> None:
-    """The arguments after `log_probs` are room to work in."""
+@inner_kernel
+def decode(policy: Policy, length: int, log_probs: Floats, room: Room) -> None:
+    """Parse the one sentence of the policy's table, into the room's state.
+
+    A word's two `log_probs`, if there are any, gain the log probability of the action
+    that attached it, and those of all actions that were about it.
+    """
+    states, rows, hidden, scores, legal = room
+    state = states[0]
     offset: Int = np.int64(0)
-    for length in lengths:
-        state = states[0]
-        begin(state, length)
-        while not is_final(state):
+    begin(state, length)
+    while not is_final(state):
+        action: Int = np.int64(SHIFT)
+        # With nothing on the stack there is no choice.
+        if state.stacked:
             find_rows(state, offset, rows)
             _score(policy, rows, hidden, scores)
             for action in range(ACTIONS):
                 legal[action] = is_legal(state, action)
             action = choose(scores, legal)
             if len(log_probs):
-                _add_log_prob(state, scores, legal, action, log_probs[offset:])
-            apply(state, action)
-        write_heads(state, offset, heads)
-        offset += length
+                _add_log_prob(state, scores, legal, action, log_probs)
+        apply(state, action)
 
 
 @kernel

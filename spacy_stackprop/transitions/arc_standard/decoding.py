@@ -53,12 +53,12 @@ class TagLSTM(NamedTuple):
 def _choose(chooser: Chooser, state: State, rows: Ints, label_rows: Ints) -> int:
     """The best legal output."""
     words, tags, labels = chooser.words, chooser.tags, chooser.labels
-    start = chooser.bias.copy()
-    add_rows(tags.table, rows[tags.places], start)
-    add_rows(labels.table, label_rows[rows[labels.places]], start)
-    activate(words.table, rows[words.places], start, chooser.hidden)
+    hidden = chooser.hidden
+    add_rows(tags.table, rows[tags.places], chooser.bias, hidden)
+    add_rows(labels.table, label_rows[rows[labels.places]], hidden, hidden)
+    activate(words.table, rows[words.places], hidden, hidden)
     scores = chooser.output.bias.copy()
-    multiply(chooser.output, chooser.hidden.reshape(1, -1), scores.reshape(1, -1), ADD)
+    multiply(chooser.output, hidden.reshape(1, -1), scores.reshape(1, -1), ADD)
     legal = np.empty(len(chooser.actions), np.bool_)
     for output in range(len(legal)):
         legal[output] = is_legal(state, chooser.actions[output])
