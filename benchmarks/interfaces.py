@@ -73,6 +73,7 @@ def calls(model: str, lines: list[str], rounds: int) -> Iterator[list[object]]:
     # The texts, the parser's settings, and how it is run.
     cases: dict[str, tuple[list[str], dict[str, Any], dict[str, Any]]] = {
         "`nlp.pipe`, paragraphs": (paragraphs, {}, {}),
+        "the same with two threads": (paragraphs, {"threads": 2}, {}),
         "the same with `n_process=2`": (
             paragraphs,
             {},
@@ -81,6 +82,7 @@ def calls(model: str, lines: list[str], rounds: int) -> Iterator[list[object]]:
         f"`nlp.pipe`, texts of up to {_TWEET} characters": (short, {}, {}),
         "`nlp(text)`, the same texts": (short, {}, {"singly": True}),
         "`nlp(text)`, one Doc": (book, {}, {"singly": True}),
+        "the same Doc with two threads": (book, {"threads": 2}, {"singly": True}),
     }
     seconds = dict.fromkeys(cases, math.inf)
     with Worker() as worker:

@@ -117,9 +117,12 @@ def make_parser(
     confidence: bool,
     scorer: Callable | None,
     line_breaks: str = "space",
+    threads: int = 1,
 ) -> TrainablePipe:
     options = Options(lemmas, confidence, overwrite, checked_line_breaks(line_breaks))
-    return StackpropParser(nlp.vocab, model, name, options=options, scorer=scorer)
+    return StackpropParser(
+        nlp.vocab, model, name, options=options, scorer=scorer, threads=threads
+    )
 
 
 @Language.factory(
@@ -149,10 +152,13 @@ def make_tagger(
     lemmas: bool,
     scorer: Callable | None,
     line_breaks: str = "space",
+    threads: int = 1,
 ) -> TrainablePipe:
     whole = stack(model, segmenter, [tagger], to_batch)
     options = Options(lemmas, False, overwrite, checked_line_breaks(line_breaks))
-    return StackpropTagger(nlp.vocab, whole, name, options=options, scorer=scorer)
+    return StackpropTagger(
+        nlp.vocab, whole, name, options=options, scorer=scorer, threads=threads
+    )
 
 
 def make_tokenizer() -> Callable[[Language], Any]:

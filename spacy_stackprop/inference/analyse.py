@@ -18,14 +18,15 @@ from .confidence import probabilities
 from .head import Head, Slice
 from .segmenter import FastSegmenter
 from .sentences import find_sentences, fragments
-from .spec import Encoder
 
 # Words that go through the networks at once, which bounds memory.
 SLICE_WORDS = 1024
 _ROOT, _UNSPECIFIED = keys_of([ROOT, UNSPECIFIED])
 
-# For each slice of whole sentences: its place, its words and their vectors.
-type Encoded = Iterable[tuple[slice, Words, Floats]]
+# Each slice of whole sentences: its place, its words, and a call for their vectors
+# that any thread may make.
+type Slices = Iterable[tuple[slice, Words, Callable[[], Floats]]]
+type Step = Callable[[], None]
 
 
 class Networks(NamedTuple):
@@ -33,39 +34,61 @@ class Networks(NamedTuple):
 
     multiwords: MultiwordTables
     segmenter: FastSegmenter
-    encode: Callable[[Batch, Words], Encoded]
+    slices: Callable[[Batch, Words], Slices]
     heads: Sequence[Head]
     calibration: tuple[float, ...]
 
-
-def encode_words(encoder: Encoder, batch: Batch, words: Words) -> Encoded:
-    for place, part in words.slices(SLICE_WORDS):
-        yield place, part, encoder(part)
+    def encode(
+        self, batch: Batch, words: Words
+    ) -> Iterator[tuple[slice, Words, Floats]]:
+        return ((at, part, encode()) for at, part, encode in self.slices(batch, words))
 
 
 def analyse(networks: Networks, batch: Batch, options: Options) -> Analysis:
-    batch = networks.multiwords.apply(batch)
-    analysis = Analysis(
-        batch, find_sentences(batch, networks.segmenter, options.line_breaks)
-    )
-    for head in networks.heads:
-        analysis.inventories.append(head.inventory)
-        head.begin(analysis, options)
-    for place, words, vectors in networks.encode(
-        batch, fragments(batch, analysis.first)
-    ):
-        part = Slice(place, words, vectors, partial(given_tags, batch, place))
+    return Job(networks, batch, options).run()
+
+
+class Job:
+    """A Batch whose sentences are found. Its steps may run in any order, or at once."""
+
+    def __init__(self, networks: Networks, batch: Batch, options: Options) -> None:
+        self._networks, self._options = networks, options
+        batch = networks.multiwords.apply(batch)
+        starts = find_sentences(batch, networks.segmenter, options.line_breaks)
+        self._analysis = analysis = Analysis(batch, starts)
+        self._words = fragments(batch, analysis.first)
         for head in networks.heads:
-            head.predict(analysis, part, options)
-    if analysis.evidence is not None:
-        analysis.confidence = probabilities(analysis.evidence, networks.calibration)
-    if "dep" in analysis.columns:
-        _join_roots(analysis)
-    if options.overwrite:
-        analysis.batch = batch.without(analysis.columns)
-    if analysis.batch.given:
-        _keep_given(analysis)
-    return analysis
+            analysis.inventories.append(head.inventory)
+            head.begin(analysis, options)
+
+    def run(self) -> Analysis:
+        for step in self.steps():
+            step()
+        return self.finish()
+
+    def steps(self) -> Iterator[Step]:
+        for part in self._networks.slices(self._analysis.batch, self._words):
+            yield partial(self._predict, *part)
+
+    def finish(self) -> Analysis:
+        analysis, calibration = self._analysis, self._networks.calibration
+        if analysis.evidence is not None:
+            analysis.confidence = probabilities(analysis.evidence, calibration)
+        if "dep" in analysis.columns:
+            _join_roots(analysis)
+        if self._options.overwrite:
+            analysis.batch = analysis.batch.without(analysis.columns)
+        if analysis.batch.given:
+            _keep_given(analysis)
+        return analysis
+
+    def _predict(
+        self, place: slice, words: Words, encode: Callable[[], Floats]
+    ) -> None:
+        tags = partial(given_tags, self._analysis.batch, place)
+        part = Slice(place, words, encode(), tags)
+        for head in self._networks.heads:
+            head.predict(self._analysis, part, self._options)
 
 
 def _join_roots(analysis: Analysis) -> None:

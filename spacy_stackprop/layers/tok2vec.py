@@ -11,7 +11,7 @@ from thinc.api import Model
 from ..data.arrays import Floats, offsets
 from ..data.batch import Batch
 from ..data.words import Words
-from ..inference.analyse import SLICE_WORDS, Encoded, encode_words
+from ..inference.analyse import SLICE_WORDS, Slices
 from ..inference.sentences import words_as_marked
 from ..inference.spec import EncoderSpec
 from .shim import shim_of, wrap
@@ -67,20 +67,22 @@ def encode_for_update(
 
 def encode_in_slices(
     tok2vec: Model, docs: Sequence[Doc], batch: Batch, words: Words
-) -> Encoded:
-    """Only another kind of tok2vec than ours reads the Docs."""
+) -> Slices:
+    """Only another kind of tok2vec than ours reads the Docs, and on this thread."""
+    slices = words.slices(tok2vec.attrs.get("slice_words", SLICE_WORDS))
     if tok2vec.name == ENCODER_NAME:
-        return encode_words(shim_of(tok2vec.layers[0]).fast, batch, words)
+        encoder = shim_of(tok2vec.layers[0]).fast
+        return ((at, part, partial(encoder, part)) for at, part in slices)
     if not len(words.keys):
         return ()
-    slices = words.slices(tok2vec.attrs.get("slice_words", SLICE_WORDS))
     if listeners_in(tok2vec):
-        vectors = _join(tok2vec, tok2vec.predict(docs))
-        return ((at, part, vectors[batch.word_tokens[at]]) for at, part in slices)
+        take = _join(tok2vec, tok2vec.predict(docs)).__getitem__
+        return ((at, part, partial(take, batch.word_tokens[at])) for at, part in slices)
     make_docs = _DocMaker(docs, batch)
+    found = ((at, part, tok2vec.predict(make_docs(at, part))) for at, part in slices)
     return (
-        (at, part, _join(tok2vec, tok2vec.predict(make_docs(at, part))))
-        for at, part in slices
+        (at, part, partial(np.asarray, _join(tok2vec, outputs)))
+        for at, part, outputs in found
     )
 
 
@@ -151,6 +153,6 @@ def _forward(
 
         return scatter(model, batch, vectors), backprop_docs
     rows = np.zeros((len(batch), model.get_dim("nO")), np.float32)
-    for place, _, vectors in encode_in_slices(model, docs, batch, words):
-        rows[batch.word_tokens[place]] = vectors
+    for place, _, encode in encode_in_slices(model, docs, batch, words):
+        rows[batch.word_tokens[place]] = encode()
     return split_by_doc(model, batch, rows), lambda d_outputs: []

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self
@@ -21,7 +22,7 @@ from ..data.options import Options
 from ..data.sources import Sources
 from ..extras import require_torch
 from ..formats.lexicon import read_lexicon
-from ..inference.analyse import Networks, analyse
+from ..inference.analyse import SLICE_WORDS, Job, Networks
 from ..inference.head import labels_of
 from ..layers.shim import clip_whole_gradient, shim_of
 from ..layers.stack import heads_of, networks_of, parts_of
@@ -33,6 +34,7 @@ from .docs.extensions import register_extensions
 from .docs.writing import intern_labels, write_analysis
 from .gold import Targets, written_references
 from .prose import read_boundaries, telling_words
+from .threads import Outcome, analyse_all, checked_threads
 lazy from ..networks.replay_buffer import ReplayBuffer
 
 # `pipe` closes a batch at this many tokens, however few Docs that is.
@@ -58,6 +60,7 @@ class StackPipe(TrainablePipe):
         *,
         options: Options,
         scorer: Callable[..., dict[str, Any]] | None,
+        threads: int = 1,
     ) -> None:
         register_extensions()
         self.vocab = vocab
@@ -65,12 +68,22 @@ class StackPipe(TrainablePipe):
         self.name = name
         self.cfg = options._asdict()
         self.scorer = scorer
+        self.threads = threads
         self._buffer: ReplayBuffer | None = None
         self.sources: Sources | None = None
         self._declared: list[str] = []
         # The vocabulary that has all the labels. It follows the Docs', since a
         # sourced component keeps its own.
         self._prepared: Vocab | None = None
+
+    @property
+    def threads(self) -> int:
+        """How many parse, counting the caller's."""
+        return self._threads
+
+    @threads.setter
+    def threads(self, value: int) -> None:
+        self._threads = checked_threads(value)
 
     @property
     def label_data(self) -> Labels:
@@ -157,9 +170,9 @@ class StackPipe(TrainablePipe):
         return _descend(parts_of(self.stack).segmenter, batch)[0]
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        for docs in _batches(stream, batch_size):
+        for docs, outcome in self._outcomes(_batches(stream, batch_size)):
             try:
-                self.set_annotations(docs, self.predict(docs))
+                self.set_annotations(docs, outcome())
             except Exception as error:
                 self.get_error_handler()(self.name, self, docs, error)
             else:
@@ -167,7 +180,10 @@ class StackPipe(TrainablePipe):
 
     def predict(self, docs: Iterable[Doc]) -> Analysis:
         docs = list(docs)
-        return analyse(self._networks(docs), to_batch(docs), Options(**self.cfg))
+        if self._threads == 1 or sum(map(len, docs)) <= SLICE_WORDS:
+            return self._start(docs).run()
+        ((_, outcome),) = self._outcomes([docs])
+        return outcome()
 
     def set_annotations(self, docs: Iterable[Doc], scores: Analysis) -> None:
         for vocab in vocabs_of(docs := list(docs)):
@@ -232,6 +248,16 @@ class StackPipe(TrainablePipe):
         if self._buffer is None:
             self._buffer = ReplayBuffer()
         return self._buffer
+
+    def _outcomes(
+        self, batches: Iterable[Sequence[Doc]]
+    ) -> Iterator[tuple[Sequence[Doc], Outcome]]:
+        if self._threads > 1:
+            return analyse_all(self._start, batches, self._threads)
+        return ((docs, partial(self.predict, docs)) for docs in batches)
+
+    def _start(self, docs: Sequence[Doc]) -> Job:
+        return Job(self._networks(docs), to_batch(docs), Options(**self.cfg))
 
     def _networks(self, docs: Sequence[Doc]) -> Networks:
         return networks_of(self.stack, docs)

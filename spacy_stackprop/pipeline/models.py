@@ -21,14 +21,18 @@ BEST = "model-best"
 _log = logging.getLogger(__name__)
 
 
-def load(lang: str = "en", **options: Any) -> Language:
-    """The bundled pipeline for a language. The options are `spacy.load`'s."""
+def load(lang: str = "en", *, threads: int | None = None, **options: Any) -> Language:
+    """The bundled pipeline for a language. The other options are `spacy.load`'s."""
     if lang not in LANGUAGES:
         raise ValueError(
             f"No model for {lang!r} is bundled, only for: {', '.join(LANGUAGES)}. "
             "Train one with `stackprop train`, and open it with `spacy.load`."
         )
-    return spacy.load(BUNDLED / lang, **options)
+    nlp = spacy.load(BUNDLED / lang, **options)
+    for _, pipe in nlp.components:
+        if threads is not None and isinstance(pipe, StackPipe):
+            pipe.threads = threads
+    return nlp
 
 
 def locate(model: str) -> Path:
