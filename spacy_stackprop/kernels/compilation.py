@@ -7,17 +7,23 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
-from numba.extending import register_jitable
+from numba.core.typing.templates import infer_global
 
 from .cache import KernelCache
+from .compilers import FlatCompiler, Part
 
 # For a whole number in a kernel. Starting it as np.int64(0) and not as 0 keeps numba
 # from compiling each function that it is passed to twice.
 type Int = Any
 
-_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
-# Nothing that fuses or reorders arithmetic, which each CPU would do in its own way.
-_FAST_MATH = {"nsz", "nnan"}
+_OPTIONS = {
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    # Nothing that fuses or reorders arithmetic, which each CPU would do in its own way.
+    "fastmath": {"nsz", "nnan"},
+}
+# numba holds them only weakly.
+_PARTS: list[Any] = []
 
 
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
@@ -28,15 +34,13 @@ def kernel[Function: Callable[..., Any]](function: Function) -> Function:
 def flat_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel that makes no arrays, and so takes less time and memory to compile.
 
-    Those that a first parse needs are of this kind where they can be.
+    Those that a first parse needs are of this kind.
     """
-    return _compiled(function, _nrt=False)
+    return _compiled(function, _nrt=False, pipeline_class=FlatCompiler)
 
 
 def _compiled(function: Callable[..., Any], **options: Any) -> Any:
-    compiled = numba.njit(nogil=True, fastmath=_FAST_MATH, **_OPTIONS, **options)(
-        function
-    )
+    compiled = numba.njit(nogil=True, **_OPTIONS, **options)(function)
     compiled._cache = KernelCache(function)
     return compiled
 
@@ -47,4 +51,7 @@ def inner_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     It does not count references to its arrays, which in a small function would take
     most of the time.
     """
-    return register_jitable(fastmath=_FAST_MATH, _nrt=False, **_OPTIONS)(function)
+    # numba's own `register_jitable` would compile a copy for each kind of caller.
+    _PARTS.append(part := Part(function, _OPTIONS | {"_nrt": False}))
+    infer_global(function, numba.types.Dispatcher(part))
+    return function

@@ -6,6 +6,7 @@ them is written down as LLVM code. So `range` and `if` act while it compiles, an
 """
 
 import inspect
+import math
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
@@ -171,10 +172,8 @@ class Array:
 
     @classmethod
     def on_stack(cls, element: Any, *shape: int) -> Array:
-        kind = element
-        for size in reversed(shape):
-            kind = ir.ArrayType(kind, size)
-        (pointer := cgutils.alloca_once(_builder.get(), kind)).align = 64
+        with (builder := _builder.get()).goto_entry_block():
+            (pointer := builder.alloca(element, math.prod(shape))).align = 64
         return cls(pointer, element, [constant(size, INDEX) for size in shape])
 
     def __getitem__(self, indices: Any) -> Any:
