@@ -40,7 +40,8 @@ def subtokens_of(text: str, forms: tuple[str, ...]) -> tuple[str, ...]:
     """The cut whose subtokens are most like the words, if there are enough letters."""
     if "".join(forms) == text:
         return forms
-    places = to_units(code_points(text)).places[MARGIN : 1 - MARGIN].tolist()
+    units, size = to_units(code_points(text))
+    places = units.places[MARGIN : size + 1 - MARGIN].tolist()
     if not len(forms) < len(places) <= _LONGEST or len(text.split()) > 1:
         return (text,)
 

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import srsly
 from spacy.attrs import IS_SPACE, NORM, ORTH, intify_attr
 from spacy.language import Language
@@ -19,6 +20,8 @@ from spacy.vocab import Vocab
 from ..data.spelling import is_blank
 from ..formats.prose import read_prose
 from ..storage.checksums import check_seal
+from ..tokenizer.hashing import Memo
+from ..tokenizer.lexemes import speed_up
 from ..tokenizer.model import TokenizerModel
 from ..tokenizer.norms import Norms
 from ..tokenizer.rules import Match, Subtoken
@@ -39,11 +42,33 @@ class Tokenizer:
         self.vocab, self.exceptions = vocab, exceptions or {}
         self.model = TokenizerModel.untrained()
         vocab.lex_attr_getters[IS_SPACE] = is_blank
+        speed_up(vocab.lex_attr_getters)
 
     def __call__(self, text: str) -> Doc:
-        doc = Doc(self.vocab, *(tokens := self.model.split(text)))
-        for token, norm in self._norms.find(*tokens):
-            doc[token].norm_ = norm
+        tokens, norms, memo = self.model.split(text), self._norms, self._keys
+        starts, ends, hashes = tokens.starts.data, tokens.ends.data, tokens.hashes.data
+        new = memo.recall(tokens.hashes, found := np.empty(len(hashes), np.uint64))
+        keys, spaces, normed = found.tolist(), tokens.spaces.tolist(), []
+        for token in new:
+            key = keys[token] = self.vocab.strings.add(
+                text[starts[token] : ends[token]]
+            )
+            if key in norms.places:
+                normed.append(token)
+            else:
+                memo.remember(hashes[token], key)
+        try:
+            # From keys, this takes a quarter of the time that it does from strings.
+            doc = Doc(self.vocab, keys, spaces)
+        except KeyError:  # The end of a memory zone has freed one of the strings.
+            doc = Doc(
+                self.vocab,
+                [text[a:b] for a, b in zip(starts, ends, strict=True)],
+                spaces,
+            )
+        for token in normed:
+            if norm := norms.find(keys, spaces, token):
+                doc[token].norm_ = norm
         return doc
 
     @property
@@ -88,6 +113,8 @@ class Tokenizer:
             )
         if name == "model":
             self.__dict__.pop("_norms", None)
+            # Those of the tokens that it has met, apart from any that may have a norm.
+            self._keys = Memo()
         super().__setattr__(name, value)
 
     def _change(self, **rules: Any) -> None:

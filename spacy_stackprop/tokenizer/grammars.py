@@ -40,6 +40,15 @@ _GRAMMARS = {
     r"(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?(?!\w|-\d)",
 }
 _PATTERNS = {name: re.compile(pattern) for name, pattern in _GRAMMARS.items()}
+# What a chunk must hold to match each.
+_NEEDS = {
+    "url": "://",
+    "mail": "@",
+    "host": ".",
+    "hashtag": "#",
+    "handle": "@",
+    "date": "-",
+}
 _URLS = "url", "host"
 _IP_ADDRESS = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}(?![.\w])")
 # spaCy would take these for hosts: "p.ex." and "1.go".
@@ -76,7 +85,11 @@ def _in_chunk(chunk: str, urls: bool) -> tuple[Span, ...]:
         shorter = core.rstrip(core[-1:]) + core[-1:]
         if not EMOTICONS.isdisjoint((core, shorter)):
             return ((0, len(core)),)
-    names = (name for name in _PATTERNS if urls or name not in _URLS)
+    names = [
+        name
+        for name, sign in _NEEDS.items()
+        if sign in chunk and (urls or name not in _URLS)
+    ]
     spans = [span for name in names for span in _matches(name, chunk)]
     if found := _GLUED_EMOTICON.search(chunk, max(len(chunk) - 16, 0)):
         spans.append(found.span())

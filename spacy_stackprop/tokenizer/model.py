@@ -12,7 +12,7 @@ import numpy as np
 from ..data.arrays import Hashes, Ints, offsets
 from ..storage.format import dump_message, inflate, load_message
 from .abbreviations import abbreviation_lessons
-from .boundaries import cut, learn, new_memory, new_weights
+from .boundaries import Tokens, cut, learn, new_memory, new_weights
 from .codes import code_lessons
 from .features import BITS
 from .rules import Rules
@@ -66,14 +66,9 @@ class TokenizerModel(NamedTuple):
         weights = learn(text, Rules().fixed_boundaries(text), starts, joins)
         return type(self)(weights, new_memory(), joins, rules=self.rules)
 
-    def split(self, text: str) -> tuple[list[str], list[bool]]:
-        """The tokens, and whether a space follows each."""
+    def split(self, text: str) -> Tokens:
         fixed = self.rules.fixed_boundaries(text)
-        starts, ends, spaces = cut(
-            text, fixed, self.weights, self.whole, self.joins, self.has_views
-        )
-        places = zip(starts.tolist(), ends.tolist(), strict=True)
-        return [text[start:end] for start, end in places], spaces.tolist()
+        return cut(text, fixed, self.weights, self.whole, self.joins, self.has_views)
 
     def to_bytes(self) -> bytes:
         message = {

@@ -27,6 +27,8 @@ _CODES = np.zeros(sys.maxunicode + 1, np.uint32)
 
 
 class Units(NamedTuple):
+    """Inner kernels have pointers in place of the arrays."""
+
     codes: Hashes  # of the plain small letter, and 0 for whitespace
     kinds: Ints
     places: Ints  # where each begins in the text
@@ -36,16 +38,19 @@ def code_points(text: str) -> Ints:
     return np.frombuffer(text.encode("utf-32-le"), np.uint32)
 
 
-def to_units(points: Ints) -> Units:
-    size = len(points) + 2 * MARGIN
-    units = Units(
-        np.zeros(size, np.uint64), np.empty(size, np.uint8), np.zeros(size, np.int64)
+def to_units(points: Ints, spare: int = 0) -> tuple[Units, int]:
+    """And their number. The arrays have room for at least `spare` more."""
+    room = len(points) + 2 * MARGIN + spare
+    units = (
+        np.zeros(room, np.uint64),
+        np.empty(room, np.uint8),
+        np.zeros(room, np.int64),
     )
-    while not (end := _fill(points, _KINDS, _CODES, *units)):
+    while not (size := _fill(points, _KINDS, _CODES, *units)):
         for point in np.unique(points[_KINDS[points] == 0]).tolist():
             _CODES[point] = code_of(chr(point))
             _KINDS[point] = _kind(chr(point))
-    return Units(units.codes[:end], units.kinds[:end], units.places[:end])
+    return Units(*units), size
 
 
 def code_of(character: str) -> int:

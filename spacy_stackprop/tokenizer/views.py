@@ -8,13 +8,14 @@ depend on this, so a change here is a change of the model format.
 
 import numpy as np
 
-from ..data.arrays import Hashes, Ints
 from ..kernels.compilation import Int, inner_kernel
 from .features import summarise
+from .pointers import Pointer
 from .units import DIGIT, EDGE, MARGIN, OTHER, SMALL, SPACE, Units, code_of
 
 # In units, on each side.
 REACH = 24
+VIEW_SIZE = 2 * (REACH + MARGIN)
 ALWAYS_CUT = 255
 DOT, _HYPHEN, _PLUS = map(code_of, ".-+")
 _STOPS = tuple(map(code_of, ".?!"))
@@ -29,26 +30,18 @@ _PLAIN, _CODE, _OTHER_TERM = range(3)
 type View = tuple[int, int]
 
 
-def new_view() -> Units:
-    """Its places are the first unit and the end of what was last copied to it."""
-    size = 2 * (REACH + MARGIN)
-    return Units(
-        np.empty(size, np.uint64), np.empty(size, np.uint8), np.zeros(2, np.int64)
-    )
-
-
 @inner_kernel
 def copy_view(
-    units: Units, first: Int, end: Int, view: Units, summaries: Hashes
+    units: Units, first: Int, end: Int, view: Units, summaries: Pointer
 ) -> None:
-    """As a text of its own."""
+    """As a text of its own. Its places are the `first` and `end` that it last had."""
     if view.places[0] != first or view.places[1] != end:
         view.places[0], view.places[1], size = first, end, end - first + 2 * MARGIN
         for place in range(size):
             unit, is_seen = first - MARGIN + place, MARGIN <= place < size - MARGIN
             view.codes[place] = units.codes[unit] if is_seen else 0
             view.kinds[place] = units.kinds[unit] if is_seen else EDGE
-        summarise(view.codes[:size], view.kinds[:size], summaries)
+        summarise(view, size, summaries)
 
 
 @inner_kernel
@@ -89,7 +82,7 @@ def _stops(units: Units, unit: int) -> bool:
 @inner_kernel
 def _joins(units: Units, unit: int) -> bool:
     kinds = units.kinds
-    return kinds[unit] == OTHER and min(kinds[unit - 1], kinds[unit + 1]) >= DIGIT
+    return kinds[unit] == OTHER and kinds[unit - 1] >= DIGIT <= kinds[unit + 1]
 
 
 @inner_kernel
@@ -114,7 +107,7 @@ def _run(units: Units, first: int, step: Int) -> int:
 
 
 @inner_kernel
-def find_views(units: Units, views: Ints) -> None:
+def find_views(units: Units, size: Int, before: Pointer, after: Pointer) -> None:
     """For the boundary before each unit, how many units it sees on each side.
 
     Both stay 0 if it sees all. Those in a plain word do, as a contraction or a script
@@ -123,20 +116,21 @@ def find_views(units: Units, views: Ints) -> None:
     kinds = units.kinds
     term_end: Int = np.int64(0)
     term = _PLAIN
-    for right in range(MARGIN, len(kinds) - MARGIN):
+    for right in range(MARGIN, size - MARGIN):
         if kinds[right] >= DIGIT and right >= term_end:
             term_end, term = _read_term(units, right)
-        before, after = kinds[right - 1], kinds[right]
-        low, high = min(before, after), max(before, after)
+        low, high = kinds[right - 1], kinds[right]
+        if low > high:
+            low, high = high, low
         if low <= SPACE or (low >= DIGIT and term == _PLAIN):
             continue
         if high < DIGIT:
             seen = _between_signs(units, right)
-        elif low >= DIGIT or _joins(units, right - (before == OTHER)):
+        elif low >= DIGIT or _joins(units, right - (kinds[right - 1] == OTHER)):
             seen = _inside(units, right)
         else:
             seen = _at_an_end(units, right, term)
-        views[right, 0], views[right, 1] = seen
+        before[right], after[right] = seen
 
 
 @inner_kernel
