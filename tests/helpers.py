@@ -252,7 +252,7 @@ def batch_of(*texts):
         keys=strings.add(tokens),
         is_word=np.ones(len(tokens), bool),
         space_after=np.ones(len(tokens), bool),
-        starts=np.zeros(len(tokens), np.int64),
+        starts=np.zeros(len(tokens), np.int8),
         given={},
     )
 

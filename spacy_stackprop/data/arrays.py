@@ -23,6 +23,13 @@ def offsets(lengths: Ints) -> Ints:
     return lengths * 0 if len(lengths) == 1 else lengths.cumsum() - lengths
 
 
+def run_numbers(lengths: Ints) -> Ints:
+    """The run that each item is in."""
+    if len(lengths) == 1:
+        return np.zeros(lengths[0], np.int32)
+    return np.arange(len(lengths), dtype=np.int32).repeat(lengths)
+
+
 def run_lengths(starts: Bools) -> Ints:
     """The length of each run, from a flag on its first item."""
     if np.count_nonzero(starts) == 1 and starts[0]:

@@ -6,11 +6,12 @@ Whitespace tokens are no words, and a multiword token is several.
 import copy
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from .arrays import Bools, Hashes, Ints, changes, offsets
+from .arrays import Bools, Hashes, Ints, offsets, run_numbers
 from .spelling import LINE_BREAKS
 from .strings import Strings
 from .words import Words
@@ -58,17 +59,21 @@ class Batch:
         self.strings, self.text_lengths, self.keys = strings, text_lengths, keys
         self.is_word, self.space_after, self.starts = is_word, space_after, starts
         self.given, self.settled, self.in_entity = given, settled, in_entity
-        self.text_offsets = offsets(text_lengths)
         # The number of each token's text.
-        self.text_numbers: Ints = np.arange(len(text_lengths)).repeat(text_lengths)
+        self.text_numbers: Ints = run_numbers(text_lengths)
         # The token that each word is in, and its form.
         self.word_tokens: Ints = is_word.nonzero()[0]
-        self.word_keys: Hashes = keys[self.word_tokens]
+        has_spaces = len(self.word_tokens) < len(keys)
+        self.word_keys: Hashes = keys[self.word_tokens] if has_spaces else keys
         # By their first words, in order.
         self.multiwords: dict[int, Multiword] = {}
 
     def __len__(self) -> int:
         return len(self.keys)
+
+    @cached_property
+    def text_offsets(self) -> Ints:
+        return offsets(self.text_lengths)
 
     @property
     def _has_only_words(self) -> bool:
@@ -84,11 +89,12 @@ class Batch:
         if not new:
             return self
         multiwords = sorted([*self.multiwords.values(), *new])
-        counts = self.is_word.astype(np.int64)
-        for multiword in multiwords:
-            counts[multiword.token] += len(multiword.forms) - multiword.size
         batch = copy.copy(self)
-        batch.word_tokens = np.arange(len(self)).repeat(counts)
+        if any(multiword.is_whole for multiword in new):
+            counts = self.is_word.astype(np.int64)
+            for multiword in multiwords:
+                counts[multiword.token] += len(multiword.forms) - multiword.size
+            batch.word_tokens = np.arange(len(self)).repeat(counts)
         batch.word_keys = self.keys[batch.word_tokens]
         firsts = batch.word_tokens.searchsorted([m.token for m in multiwords]).tolist()
         batch.multiwords = dict(zip(firsts, multiwords, strict=True))
@@ -147,7 +153,9 @@ class Batch:
         """Which words come first in their sentence, given the tokens that do."""
         if self._has_only_words and len(starts) and starts[0]:
             return starts.copy()
-        return changes(starts.cumsum()[self.word_tokens])
+        first = np.zeros(len(self.word_tokens) + 1, bool)
+        first[0] = first[self.word_tokens.searchsorted(starts.nonzero()[0])] = True
+        return first[:-1]
 
     def words(self, lengths: Ints) -> Words:
         return Words(self.word_keys, lengths, self.strings)
@@ -155,7 +163,8 @@ class Batch:
     def words_by_text(self) -> Words:
         if len(self.text_lengths) == 1 and len(self.word_keys):
             return self.words(np.array([len(self.word_keys)]))
-        counts = np.bincount(self.text_numbers[self.word_tokens])
+        ends = self.word_tokens.searchsorted(self.text_lengths.cumsum())
+        counts = np.diff(ends, prepend=0)
         return self.words(counts[counts > 0])
 
     def word_gaps(self) -> Bools:

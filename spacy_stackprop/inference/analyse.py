@@ -97,7 +97,7 @@ def _join_roots(analysis: Analysis) -> None:
     roots = (heads == np.arange(len(heads))).nonzero()[0]
     labels[roots] = _ROOT
     if len(roots) > np.count_nonzero(analysis.first):
-        first = changes(analysis.first.cumsum()[roots])
+        first = changes(analysis.first.nonzero()[0].searchsorted(roots, "right"))
         heads[roots] = roots[first][first.cumsum() - 1]
         labels[roots[~first]] = _UNSPECIFIED
         if analysis.confidence is not None:
@@ -108,7 +108,7 @@ def _keep_given(analysis: Analysis) -> None:
     """The tree is always replaced, as its arcs depend on each other."""
     batch = analysis.batch
     for name, keys in analysis.columns.items():
-        if name != "dep" and np.count_nonzero(batch.given.get(name, 0)):
+        if name != "dep" and name in batch.given:
             given = batch.given[name][batch.word_tokens]
             given[list(_hidden_words(analysis))] = 0
             np.copyto(keys, given, where=given != 0)

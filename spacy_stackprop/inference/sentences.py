@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..data.arrays import Bools, Ints, changes, offsets, run_lengths
+from ..data.arrays import Bools, Ints, offsets, run_lengths
 from ..data.batch import Batch
 from ..data.options import LineBreaks
 from ..data.words import Words
@@ -21,36 +21,39 @@ def find_sentences(
     say so, but not inside an entity. Whitespace goes with the sentence
     before it.
     """
-    preset = batch.starts.copy()
-    preset[batch.text_starts()] = 1
-    if np.count_nonzero(preset) == len(preset):
-        return preset == 1
-    layout = find_layout(batch, line_breaks)
-    wanted = changes(batch.text_numbers[batch.word_tokens])
-    if layout.openings:
-        wanted[layout.openings] = True
-    if segmenter is not None and len(wanted):
-        found = segmenter(batch.words(run_lengths(wanted)), batch.word_gaps()) > 0
-        if layout.inside:
-            found[layout.inside] = False
-        wanted |= found
-    if batch.multiwords:
-        wanted[batch.inner_words()] = False
+    preset = batch.starts
+    wanted = np.zeros(len(batch.word_keys), bool)
+    if np.count_nonzero(preset) < len(preset) and len(wanted):
+        openings, inside = find_layout(batch, line_breaks)
+        if segmenter is not None:
+            words = batch.words_by_text()
+            if openings:
+                wanted[offsets(words.lengths)] = wanted[openings] = True
+                words = batch.words(run_lengths(wanted))
+            wanted = segmenter(words, batch.word_gaps()) > 0
+        if openings:
+            wanted[inside], wanted[openings] = False, True
+        if batch.multiwords:
+            wanted[batch.inner_words()] = False
+        if batch.in_entity is not None:
+            wanted[batch.in_entity[batch.word_tokens]] = False
     starts = np.zeros(len(preset), bool)
-    starts[batch.word_tokens[wanted]] = True
-    if batch.in_entity is not None:
-        starts[batch.in_entity] = False
-    _settle(preset, batch.is_word, starts)
+    _settle(preset, batch.text_numbers, batch.word_tokens, wanted, starts)
     return starts
 
 
 @flat_kernel
-def _settle(preset: Ints, is_word: Bools, starts: Bools) -> None:
-    has_words = False
+def _settle(
+    preset: Ints, texts: Ints, word_tokens: Ints, wanted: Bools, starts: Bools
+) -> None:
+    """`wanted` is by word. It cannot end a sentence that has no word yet."""
+    word, has_words = 0, False
     for token in range(len(preset)):
-        is_free = preset[token] == 0 and has_words
-        starts[token] = preset[token] == 1 or (starts[token] and is_free)
-        has_words = is_word[token] or (has_words and not starts[token])
+        if token == 0 or texts[token] != texts[token - 1] or preset[token] == 1:
+            starts[token], has_words = True, False
+        while word < len(wanted) and word_tokens[word] == token:
+            starts[token] |= wanted[word] and has_words and preset[token] == 0
+            word, has_words = word + 1, True
 
 
 def fragments(batch: Batch, first: Bools) -> Words:
@@ -59,8 +62,9 @@ def fragments(batch: Batch, first: Bools) -> Words:
     if len(first) > MAX_WORDS and lengths.max() > MAX_WORDS:
         counts = -(-lengths // MAX_WORDS)
         sizes = -(-lengths // counts)
-        places = np.arange(len(first)) - offsets(lengths).repeat(lengths)
-        lengths = run_lengths(places % sizes.repeat(lengths) == 0)
+        last = lengths - (counts - 1) * sizes
+        lengths = sizes.repeat(counts)
+        lengths[counts.cumsum() - 1] = last
     return batch.words(lengths)
 
 

@@ -2,7 +2,6 @@
 
 import random
 import tracemalloc
-from itertools import pairwise
 
 import pytest
 import spacy
@@ -17,6 +16,7 @@ from helpers import (
 )
 from spacy.tokens import Doc
 
+from spacy_stackprop.pipeline.docs import batch, writing
 from spacy_stackprop.transitions.state import MAX_WORDS
 
 WORDS = " ".join(sample_texts()).replace(".", " .").split()
@@ -130,17 +130,43 @@ def test_an_overlong_sentence_is_still_one_tree(any_trained):
     check_trees(doc)
 
 
-def test_working_memory_is_a_few_numbers_a_token(trained):
+@pytest.fixture
+def by_column(monkeypatch):
+    """Makes any Doc count as a long one."""
+
+    def start():
+        for module in batch, writing:
+            monkeypatch.setattr(module, "MANY_TOKENS", 0)
+
+    return start
+
+
+def test_a_long_doc_is_read_and_written_as_a_short_one(trained, by_column):
+    def results():
+        docs = random_docs(trained, presets=True)
+        for doc in filter(len, docs[::3]):
+            doc[-1].tag_, doc[0].lemma_, doc.ents = "MINE", "mine", [("X", 0, len(doc))]
+        docs = trained.pipe(docs, batch_size=7)
+        return [(analysis(doc), [token.lemma_ for token in doc]) for doc in docs]
+
+    expected = results()
+    by_column()
+    assert results() == expected
+
+
+@pytest.mark.parametrize("is_endless", [False, True])
+def test_working_memory_is_a_few_numbers_a_token(trained, by_column, is_endless):
+    by_column()
     peaks = []
-    for length in 10_000, 20_000, 60_000:
+    for length in 5_000, 20_000, 40_000:
         doc = endless_sentence(trained, length)
+        if not is_endless:
+            doc = Doc(trained.vocab, ([*WORDS[:99], "\n\n"] * length)[:length])
         tracemalloc.start()
         trained(doc)
-        peaks.append((length, tracemalloc.get_traced_memory()[1]))
+        peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-    # One float vector a token would be more than this, even in this small model.
-    (few, low), (many, high) = list(pairwise(peaks))[-1]
-    assert (high - low) / (many - few) < 256
+    assert (peaks[2] - peaks[1]) / 20_000 < 160
 
 
 def test_docs_from_other_vocabularies(trained):

@@ -1,6 +1,6 @@
 """Docs as a Batch."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from spacy.tokens import Doc, Token
 from spacy.vocab import Vocab
 from thinc.api import to_numpy
 
-from ...data.arrays import Floats, Hashes
+from ...data.arrays import Floats, Hashes, Ints
 from ...data.batch import Batch, Multiword
 from .extensions import OWN_WORDS, read_multiwords
 
@@ -18,15 +18,11 @@ COLUMNS = {
     name: attrs.IDS[name.upper()]
     for name in ("pos", "tag", "morph", "lemma", "dep", "head")
 }
-_ATTRS: list[Any] = [
-    attrs.ORTH,
-    attrs.IS_SPACE,
-    attrs.SPACY,
-    attrs.SENT_START,
-    attrs.ENT_IOB,
-]
+_FLAGS = attrs.IS_SPACE, attrs.SPACY, attrs.SENT_START, attrs.ENT_IOB
+_ATTRS = [attrs.ORTH, *_FLAGS, *COLUMNS.values()]
 _INSIDE_ENTITY = 1
-_ATTRS += COLUMNS.values()
+# More tokens than this are read and written a column at a time, in less memory.
+MANY_TOKENS = 2**15
 
 
 class VocabStrings:
@@ -72,11 +68,11 @@ def to_batch(docs: Sequence[Doc], *, is_annotated: bool = False) -> Batch:
     the annotation of each. One that was merged from its subtokens does not.
     """
     lengths = list(map(len, docs))
-    table = np.empty((len(_ATTRS), sum(lengths)), np.uint64)
+    keys, flags, given = _read(docs, sum(lengths))
+    is_word, space_after = np.logical_not(flags[0]), flags[1].view(bool)
     marked: list[Multiword] = []
     settled, own_words, start = [], [], 0
     for number, doc in enumerate(docs):
-        table[:, start : start + len(doc)] = doc.to_array(_ATTRS).T
         if doc.user_data:
             marked += (found := read_multiwords(doc, start))
             if has_own_words := doc.user_data.get(OWN_WORDS):
@@ -84,33 +80,57 @@ def to_batch(docs: Sequence[Doc], *, is_annotated: bool = False) -> Batch:
             if found or has_own_words:
                 settled.append(number)
         start += len(doc)
-    keys, is_space, space_after, starts = table[0], table[1], table[2], table[3]
-    # Most Docs have none, and a short one would feel the cost.
-    has_annotation = is_annotated or np.count_nonzero(table[4:])
     strings = VocabStrings(vocabs := vocabs_of(docs))
     if any(attrs.IS_SPACE not in vocab.lex_attr_getters for vocab in vocabs):
         # A bare Vocab does not know.
-        is_space[:] = list(map(str.isspace, strings.many(keys)))
-    elif own_words and np.count_nonzero(is_space):
+        is_word[:] = [not text.isspace() for text in strings.many(keys)]
+    elif own_words and not is_word.all():
         # A word that was given as one stays one, though it be a zero-width space.
-        spaces = np.flatnonzero(
-            np.isin(np.arange(len(docs)), own_words).repeat(lengths) & (is_space != 0)
-        )
-        is_space[spaces] = list(map(str.isspace, strings.many(keys[spaces])))
+        are_own = np.isin(np.arange(len(docs)), own_words).repeat(lengths)
+        spaces = np.flatnonzero(are_own & ~is_word)
+        is_word[spaces] = [not text.isspace() for text in strings.many(keys[spaces])]
+    if is_annotated:
+        given = {n: given[n] if n in given else np.zeros_like(keys) for n in COLUMNS}
     batch = Batch(
         strings=strings,
         text_lengths=np.array(lengths, np.int64),
         keys=keys,
-        is_word=is_space == 0,
-        space_after=space_after != 0,
-        starts=starts.view(np.int64),
-        given=dict(zip(COLUMNS, table[5:], strict=True)) if has_annotation else {},
+        is_word=is_word,
+        space_after=space_after,
+        starts=flags[2],
+        given=given,
         settled=settled,
-        in_entity=table[4] == _INSIDE_ENTITY if has_annotation else None,
+        in_entity=flags[3] == _INSIDE_ENTITY if np.count_nonzero(flags[3]) else None,
     )
     if is_annotated:
         marked = [m for m in marked if not m.is_whole or m.shown is not None]
     return batch.with_multiwords(marked) if marked else batch
+
+
+def _read(docs: Sequence[Doc], size: int) -> tuple[Hashes, Ints, dict[str, Hashes]]:
+    """The keys, a row for each of the _FLAGS, and those COLUMNS that have any value."""
+    columns: Iterable[Hashes]
+    if size <= MANY_TOKENS:
+        table = _table(docs, _ATTRS)
+        keys, flags = table[0].copy(), table[1:5].astype(np.int8, order="C")
+        # Most Docs have none, and a short one would feel the cost.
+        if not np.count_nonzero(table[5:]):
+            return keys, flags, {}
+        columns = table[5:].copy()
+    else:
+        keys = _table(docs, attrs.ORTH)
+        flags = np.array([_table(docs, flag).astype(np.int8) for flag in _FLAGS])
+        columns = (_table(docs, column) for column in COLUMNS.values())
+    named = zip(COLUMNS, columns, strict=True)
+    return keys, flags, {name: own for name, own in named if own.any()}
+
+
+def _table(docs: Sequence[Doc], ids: Any) -> Hashes:
+    """(attributes, tokens), or (tokens,) for one attribute."""
+    if len(docs) == 1:
+        return docs[0].to_array(ids).T
+    blocks = [doc.to_array(ids) for doc in docs]
+    return np.concatenate(blocks).T if docs else np.empty((len(ids), 0), np.uint64)
 
 
 def vocabs_of(docs: Sequence[Doc]) -> list[Vocab]:

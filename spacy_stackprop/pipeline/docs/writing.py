@@ -10,10 +10,9 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ...data.analysis import ROOT, UNSPECIFIED, Analysis
-from ...data.arrays import MISSING, Bools, Ints
-from ...data.batch import Batch
+from ...data.arrays import MISSING, Bools, Hashes, Ints
 from ...inference.head import Head
-from .batch import COLUMNS
+from .batch import COLUMNS, MANY_TOKENS
 from .confidence import store_confidence
 from .multiwords import store_multiwords
 
@@ -41,52 +40,67 @@ def intern_labels(vocab: Vocab, heads: Iterable[Head] = ()) -> None:
 
 def write_analysis(docs: Sequence[Doc], analysis: Analysis) -> None:
     """The Docs are those of its batch, and their vocabularies have its labels."""
-    batch, columns = analysis.batch, analysis.columns
+    batch, names = analysis.batch, list(analysis.columns)
     shown = store_multiwords(docs, analysis)
-    words, has_tree = batch.word_tokens[shown], "dep" in columns
-    has_whitespace = len(words) < len(batch)
-    table = np.empty((len(columns) + has_tree, len(batch)), np.uint64)
-    for row, (name, keys) in zip(table, columns.items(), strict=False):
-        if has_whitespace:
-            row[:] = batch.keys if name == "lemma" else _WHITESPACE_KEYS[name]
-            if name != "dep" and name in batch.given:
-                np.copyto(row, batch.given[name], where=batch.given[name] != 0)
-        row[words] = keys[shown]
-    ids: list[Any] = [COLUMNS[name] for name in columns]
-    if has_tree:
-        relative = table[-1].view(np.int64)
-        if has_whitespace:
-            relative[:] = _whitespace_heads(batch, analysis.starts)
-            table[list(columns).index("dep"), (relative == 0) & ~batch.is_word] = _ROOT
-        heads = analysis.heads[shown]
-        relative[words] = (batch.word_tokens[heads] - words) * (heads != MISSING)
-        ids.append(COLUMNS["head"])
-    starts = _START_VALUES[analysis.starts.view(np.uint8)]
-    for doc, place in zip(docs, batch.places(), strict=True):
-        if len(doc):
-            if ids:
-                doc.from_array(ids, table[:, place].T)
-            # Last, because spaCy derives boundaries from the heads, and gives up on
-            # trees with many crossing arcs.
-            doc.from_array(_SENT_START, starts[place])
+    groups = [names]
+    if len(batch) > MANY_TOKENS:
+        groups = [[name] for name in names]
+    for group in filter(None, groups):
+        _write(docs, *_by_token(analysis, shown, group))
+    # Last, because spaCy derives boundaries from the heads, and gives up on trees with
+    # many crossing arcs.
+    _write(docs, _SENT_START, _START_VALUES.take(analysis.starts))
     if analysis.confidence is not None:
+        words = batch.word_tokens[shown]
         store_confidence(docs, batch, words, analysis.confidence[shown])
 
 
-def _whitespace_heads(batch: Batch, starts: Bools) -> Ints:
-    """By token, how far off its head is if it is whitespace.
+def _write(docs: Sequence[Doc], ids: list[Any], table: Hashes) -> None:
+    end = 0
+    for doc in docs:
+        if length := len(doc):
+            end += length
+            doc.from_array(ids, table[end - length : end])
 
-    It hangs from the word before it, else from the word after it, else from the
-    first token of its sentence.
-    """
-    words, sentences = batch.word_tokens, starts.cumsum() - 1
-    spaces = (~batch.is_word).nonzero()[0]
-    heads = starts.nonzero()[0][sentences[spaces]]
-    following = words.searchsorted(spaces)
+
+def _by_token(
+    analysis: Analysis, shown: Bools | slice, names: list[str]
+) -> tuple[list[Any], Hashes]:
+    """These columns' attributes, and (tokens, attributes). Heads go with "dep"."""
+    batch, has_tree = analysis.batch, "dep" in names
+    words, size = batch.word_tokens[shown], len(batch)
+    has_whitespace = len(words) < size
+    places = words if has_whitespace else slice(None)
+    table = np.empty((len(names) + has_tree, size), np.uint64)
+    for number, name in enumerate(names):
+        if has_whitespace:
+            table[number] = batch.keys if name == "lemma" else _WHITESPACE_KEYS[name]
+            if name != "dep" and (given := batch.given.get(name)) is not None:
+                np.copyto(table[number], given, where=given != 0)
+        table[number, places] = analysis.columns[name][shown]
+    ids = [COLUMNS[name] for name in names]
+    if has_tree:
+        ids.append(COLUMNS["head"])
+        relative, heads = table[-1].view(np.int64), analysis.heads[shown]
+        distances = batch.word_tokens.take(heads)
+        distances -= words
+        distances[heads == MISSING] = 0
+        relative[places] = distances
+        if has_whitespace:
+            spaces = (~batch.is_word).nonzero()[0]
+            heads = _whitespace_heads(spaces, batch.word_tokens, analysis.starts)
+            relative[spaces] = heads - spaces
+            table[names.index("dep"), spaces[heads == spaces]] = _ROOT
+    return ids, table.T
+
+
+def _whitespace_heads(spaces: Ints, words: Ints, starts: Bools) -> Ints:
+    """The word before, else the word after, else the first token of the sentence."""
+    firsts = starts.nonzero()[0]
+    sentences = firsts.searchsorted(spaces, "right")
+    heads, following = firsts[sentences - 1], words.searchsorted(spaces)
     for neighbour in (following, following - 1) if len(words) else ():
-        word = words[neighbour.clip(0, len(words) - 1)]
-        inside = sentences[word] == sentences[spaces]
+        word = words.take(neighbour, mode="clip")
+        inside = firsts.searchsorted(word, "right") == sentences
         heads[inside] = word[inside]
-    relative = np.zeros(len(batch), np.int64)
-    relative[spaces] = heads - spaces
-    return relative
+    return heads
