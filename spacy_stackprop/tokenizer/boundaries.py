@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.arrays import Bools, Floats, Hashes, Ints
-from ..kernels.compilation import Int, flat_kernel, inner_kernel, kernel
+from ..kernels.compilation import Int, flat_kernel, inner_kernel
 from .features import (
     BITS,
     FEATURES,
@@ -302,7 +302,7 @@ def _hash(points: Pointer, start: Int, end: Int) -> np.uint64:
     return mix(name, name)
 
 
-@kernel
+@flat_kernel
 def _learn(
     arrays: tuple[Hashes, Ints, Ints, int, Hashes, Ints, Ints],
     joins: bool,
