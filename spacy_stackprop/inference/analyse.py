@@ -45,10 +45,10 @@ class Networks(NamedTuple):
 
 
 def analyse(networks: Networks, batch: Batch, options: Options) -> Analysis:
-    return Job(networks, batch, options).run()
+    return PendingAnalysis(networks, batch, options).run()
 
 
-class Job:
+class PendingAnalysis:
     """A Batch whose sentences are found. Its steps may run in any order, or at once."""
 
     def __init__(self, networks: Networks, batch: Batch, options: Options) -> None:

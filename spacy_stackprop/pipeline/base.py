@@ -22,7 +22,7 @@ from ..data.options import Options
 from ..data.sources import Sources
 from ..extras import require_torch
 from ..formats.lexicon import read_lexicon
-from ..inference.analyse import SLICE_WORDS, Job, Networks
+from ..inference.analyse import SLICE_WORDS, Networks, PendingAnalysis
 from ..inference.head import labels_of
 from ..layers.shim import clip_whole_gradient, shim_of
 from ..layers.stack import heads_of, networks_of, parts_of
@@ -256,8 +256,10 @@ class StackPipe(TrainablePipe):
             return analyse_all(self._start, batches, self._threads)
         return ((docs, partial(self.predict, docs)) for docs in batches)
 
-    def _start(self, docs: Sequence[Doc]) -> Job:
-        return Job(self._networks(docs), to_batch(docs), Options(**self.cfg))
+    def _start(self, docs: Sequence[Doc]) -> PendingAnalysis:
+        return PendingAnalysis(
+            self._networks(docs), to_batch(docs), Options(**self.cfg)
+        )
 
     def _networks(self, docs: Sequence[Doc]) -> Networks:
         return networks_of(self.stack, docs)

@@ -12,7 +12,7 @@ from functools import partial
 from itertools import islice
 
 from ..data.analysis import Analysis
-from ..inference.analyse import Job, Step
+from ..inference.analyse import PendingAnalysis, Step
 
 # Threads idle at each end of a round, which has this many batches for each.
 _ROUND = 4
@@ -28,7 +28,7 @@ def checked_threads(value: int) -> int:
 
 
 def analyse_all[Docs](
-    start: Callable[[Docs], Job], batches: Iterable[Docs], threads: int
+    start: Callable[[Docs], PendingAnalysis], batches: Iterable[Docs], threads: int
 ) -> Iterator[tuple[Docs, Outcome]]:
     """The calling thread reads and starts a round of batches, and then joins in."""
     batches, size = iter(batches), _ROUND * threads
@@ -60,14 +60,16 @@ def _helpers(count: int) -> Iterator[ThreadPoolExecutor]:
 
 
 class _Share:
-    """A Job whose steps go to whichever thread is free."""
+    """One batch, whose steps go to whichever thread is free."""
 
-    def __init__(self, start: Callable[[], Job], pool: ThreadPoolExecutor) -> None:
+    def __init__(
+        self, start: Callable[[], PendingAnalysis], pool: ThreadPoolExecutor
+    ) -> None:
         self._errors: list[Exception] = []
         self._steps: deque[Step] = deque()
         try:
-            self._job = start()
-            for step in self._job.steps():
+            self._pending = start()
+            for step in self._pending.steps():
                 self._steps.append(step)
                 pool.submit(self._take_step)
         except Exception as error:
@@ -80,7 +82,7 @@ class _Share:
     def outcome(self) -> Analysis:
         if self._errors:
             raise self._errors[0]
-        return self._job.finish()
+        return self._pending.finish()
 
     def _take_step(self) -> None:
         try:
