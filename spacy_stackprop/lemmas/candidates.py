@@ -109,7 +109,7 @@ class Candidates(NamedTuple):
     def describe(self, pos: str, candidate: Candidate, is_own: bool = False) -> Choice:
         """`is_own` says that the word itself taught it, which is then no evidence."""
         lemma, edit = candidate
-        forms = min(self.patterns.lemmas[f"{lemma} {pos}"] - is_own, 3)
+        forms = min(self.patterns.lemmas.get(f"{lemma} {pos}", 0) - is_own, 3)
         listed = self.known.listed_as(lemma)
         in_lexicon = 2 if pos in listed or "" in listed else len(listed[:1])
         if edit == NO_EDIT:
@@ -119,16 +119,25 @@ class Candidates(NamedTuple):
             kind = _COMMONNESS[min(max(support, 0).bit_length(), 3)]
             often = self.known.usage(lemma)[0]
         evidence = [
-            f"{kind} {forms} {in_lexicon} {often}",
-            f"{kind} {pos} {min(forms, 1)}",
-            f"forms {forms} {min(len(lemma), 6)}",
-            f"lexicon {in_lexicon} {pos}",
-            f"text {often} {kind == 'same'}",
+            *_common_evidence(kind, forms, in_lexicon, often, pos, min(len(lemma), 6)),
             f"-{lemma[-2:]} {pos}",
             f"-{lemma[-3:]} {pos}",
             f"-{lemma[-4:]} {pos}",
         ]
         return Choice(kind if kind == "odd" else edit, evidence)
+
+
+@lru_cache(maxsize=2**12)
+def _common_evidence(
+    kind: str, forms: int, in_lexicon: int, often: str, pos: str, size: int
+) -> tuple[str, ...]:
+    return (
+        f"{kind} {forms} {in_lexicon} {often}",
+        f"{kind} {pos} {min(forms, 1)}",
+        f"forms {forms} {size}",
+        f"lexicon {in_lexicon} {pos}",
+        f"text {often} {kind == 'same'}",
+    )
 
 
 def _is_alike(form: str, lemma: str, edit: str, pos: str) -> bool:

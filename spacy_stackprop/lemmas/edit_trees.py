@@ -9,7 +9,7 @@ import json
 import re
 import unicodedata
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spacy.pipeline._edit_tree_internals.edit_trees import EditTrees
 from spacy.strings import StringStore
@@ -72,13 +72,30 @@ def apply_edit(edit: str, word: str) -> str:
     """The empty string if it does not fit."""
     if edit == NO_EDIT:
         return word
-    trees, root = _load(edit)
-    return trees.apply(root, word) or ""
+    own = outline(edit)
+    if not word.endswith(own.ending):
+        return ""
+    if own.keeps_start:
+        return word.removesuffix(own.ending) + "".join(own.added)
+    nodes = _load(edit)
+    return _apply(nodes, nodes[-1], word) or ""
+
+
+def _apply(nodes: list[list[Any]], node: list[Any], part: str) -> str | None:
+    """As `EditTrees.apply`, which is slow to load a tree and to refuse a word."""
+    if len(node) == 2:
+        return node[1] if part == node[0] else None
+    start, end = node[0], len(part) - node[1]
+    if start > end:
+        return None
+    before = _apply(nodes, nodes[node[2]], part[:start]) if node[2] >= 0 else ""
+    after = _apply(nodes, nodes[node[3]], part[end:]) if node[3] >= 0 else ""
+    return None if before is None or after is None else before + part[start:end] + after
 
 
 @lru_cache(maxsize=2**13)
 def outline(edit: str) -> Outline:
-    nodes = json.loads(edit)
+    nodes = _load(edit)
     last = root = nodes[-1]
     while len(last) > 2 and last[3] >= 0:
         last = nodes[last[3]]
@@ -109,17 +126,9 @@ def is_simple(word: str) -> bool:
 
 
 @lru_cache(maxsize=2**13)
-def _load(edit: str) -> tuple[EditTrees, int]:
-    strings = StringStore()
-    nodes = [
-        {"orig": strings.add(node[0]), "subst": strings.add(node[1])}
-        if len(node) == 2
-        else {name: n % 2**32 for name, n in zip(_MATCH, node, strict=True)}
-        for node in json.loads(edit)
-    ]
-    trees = EditTrees(strings)
-    trees.from_json(nodes)
-    return trees, len(nodes) - 1
+def _load(edit: str) -> list[list[Any]]:
+    """Its nodes, with the root last."""
+    return json.loads(edit)
 
 
 UNCHANGED = find_rule("aB", "aB")

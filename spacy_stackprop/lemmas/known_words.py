@@ -17,6 +17,8 @@ from .edit_trees import LONGEST, apply_edit, find_rule, small
 # How a word is usually written, and how often it is.
 USUAL_CASES = "small", "capital", "either"
 _OFTEN = 10
+# A search begins among the hashes that differ only in so many bits.
+_LOW_BITS = 18
 
 
 class HashTable:
@@ -27,6 +29,8 @@ class HashTable:
         # Sorted hashes are saved as their differences, which compress.
         sums = np.frombuffer(keys, "<u4").cumsum(dtype=np.uint32)
         self._keys = sums.data
+        firsts = np.arange(0, 2**32 + 1, 2**_LOW_BITS)
+        self._starts = sums.searchsorted(firsts).astype(np.uint32).data
         self._values = np.frombuffer(values, "<u4").astype(np.uint32).data
 
     @classmethod
@@ -39,8 +43,9 @@ class HashTable:
 
     def __getitem__(self, text: str) -> list[int]:
         keys, key, found = self._keys, zlib.crc32(text.encode()), []
-        place = bisect_left(keys, key)
-        while place < len(keys) and keys[place] == key:
+        end = self._starts[(group := key >> _LOW_BITS) + 1]
+        place = bisect_left(keys, key, self._starts[group], end)
+        while place < end and keys[place] == key:
             found.append(self._values[place])
             place += 1
         return found

@@ -8,14 +8,16 @@ import numpy as np
 import pytest
 import spacy
 import srsly
-from helpers import TRAIN, build, fit, rows, trained_pipeline
+from helpers import TRAIN, build, fit, paragraphs, rows, trained_pipeline
+from spacy.pipeline._edit_tree_internals.edit_trees import EditTrees
+from spacy.strings import StringStore
 
 import spacy_stackprop
 from spacy_stackprop.data.sources import Entry
 from spacy_stackprop.lemmas.candidates import Tagged
 from spacy_stackprop.lemmas.dictionary import Dictionary
-from spacy_stackprop.lemmas.edit_trees import apply_rule, find_rule
-from spacy_stackprop.lemmas.known_words import KnownWords
+from spacy_stackprop.lemmas.edit_trees import apply_edit, apply_rule, find_rule
+from spacy_stackprop.lemmas.known_words import HashTable, KnownWords
 from spacy_stackprop.lemmas.learning import learn_ranking
 from spacy_stackprop.lemmas.lemmatizer import Lemmatizer
 from spacy_stackprop.treebank.examples import read_examples
@@ -28,6 +30,32 @@ def test_a_rule_makes_the_result_that_it_was_found_from():
             "".join(rng.choices("abAİıß'’é 1", k=rng.randint(1, 6))) for _ in range(2)
         )
         assert apply_rule(find_rule(word, result), word) == result
+
+
+def test_an_edit_does_what_spacys_tree_does():
+    rng = random.Random(0)
+    words = ["".join(rng.choices("abé", k=rng.randint(1, 5))) for _ in range(40)]
+    for word, result in product(words[:20], words[20:]):
+        tree = (trees := EditTrees(StringStore())).add(word, result)
+        edit = find_rule(word, result)[1:]
+        for other in words:
+            assert apply_edit(edit, other) == (trees.apply(tree, other) or "")
+
+
+def test_a_hash_table_finds_all_of_its_values():
+    table = HashTable.of((str(n % 30_000), n) for n in range(40_000))
+    for n in range(31_000):
+        assert table[str(n)] == list(range(n, 40_000 * (n < 30_000), 30_000))
+    assert HashTable()["a"] == []
+
+
+def test_lemmas_are_the_same_when_they_are_forgotten(saved, trained, monkeypatch):
+    texts = paragraphs(5) * 2
+    expected = [[token.lemma_ for token in trained(text)] for text in texts]
+    monkeypatch.setattr("spacy_stackprop.inference.lemmas._CAPACITY", 3)
+    assert [
+        [t.lemma_ for t in doc] for doc in map(spacy.load(saved), texts)
+    ] == expected
 
 
 @pytest.mark.parametrize(
