@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
-from ..data.arrays import Floats
+import numpy as np
+
+from ..data.arrays import Floats, Ints
 from ..data.words import Words
-from ..kernels.lstm import by_step, run_layer
+from ..kernels.lstm import Fed, by_step, feed_gates, run_layer
 from ..storage.weights import WeightReader
 from .spec import Encoder, EncoderSpec, read_lstm
-from .type_cache import cached
+from .type_cache import TypeCache
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,9 +40,7 @@ class BiLSTMEncoderSpec:
 class FastBiLSTM:
     def __init__(self, spec: BiLSTMEncoderSpec, weights: WeightReader) -> None:
         self.residual, units = spec.residual, spec.width // 2
-        self.embed = cached(
-            spec.embedding.load(weights / "embedding"), spec.embedding.width
-        )
+        self.embed = spec.embedding.load(weights / "embedding")
         self.layers = [
             (
                 read_lstm(weights / "forwards" / depth, width, units),
@@ -48,10 +48,15 @@ class FastBiLSTM:
             )
             for depth, width in enumerate(spec.input_widths)
         ]
+        gates = len(self.layers[0][0].feed.bias)
+        self.fed = TypeCache(self._feed, np.empty((0, 2, gates), np.int16))
+
+    def _feed(self, types: Words) -> Ints:
+        return feed_gates(self.layers[0], self.embed(types))
 
     def __call__(self, words: Words) -> Floats:
-        vectors = self.embed(words)
-        steps = by_step(words.lengths, len(vectors))
-        for depth, layer in enumerate(self.layers):
-            vectors = run_layer(layer, steps, vectors, self.residual and depth > 0)
+        steps = by_step(words.lengths, len(words.keys))
+        vectors = run_layer(self.layers[0], steps, fed=Fed(*self.fed.find(words)))
+        for layer in self.layers[1:]:
+            vectors = run_layer(layer, steps, vectors, adds=self.residual)
         return vectors

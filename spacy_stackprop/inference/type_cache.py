@@ -1,25 +1,28 @@
 """Results that depend only on a word's spelling, worked out once."""
 
+import math
 import threading
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..data.arrays import Floats, Hashes, Ints
 from ..data.words import Words
 from ..kernels.compilation import flat_kernel
 
-CAPACITY = 2**16
+CAPACITY, _MOST_BYTES = 2**16, 2**26
 
 
-class TypeCache:
+class TypeCache[Rows: NDArray[Any]]:
     """A table with a row for each word type, after some `fixed` rows.
 
     It starts afresh when it is full. Rows are never overwritten, so a table that
     was handed out stays right while other threads go on.
     """
 
-    def __init__(self, compute: Callable[[Words], Floats], fixed: Floats) -> None:
+    def __init__(self, compute: Callable[[Words], Rows], fixed: Rows) -> None:
         self._compute = compute
         self._fixed = fixed
         self._lock = threading.Lock()
@@ -29,14 +32,15 @@ class TypeCache:
         return self._used - len(self._fixed)
 
     def _reset(self, wanted: int) -> None:
-        capacity = max(CAPACITY, wanted)
+        row_bytes = math.prod(self._fixed.shape[1:]) * self._fixed.itemsize
+        capacity = max(min(CAPACITY, _MOST_BYTES // row_bytes), wanted)
         self._used = len(self._fixed)
         shape = self._used + capacity, *self._fixed.shape[1:]
-        self._table = np.empty(shape, np.float32)
+        self._table: Any = np.empty(shape, self._fixed.dtype)
         self._table[: self._used] = self._fixed
         self._slots = np.zeros((2 ** (2 * capacity - 1).bit_length(), 2), np.uint64)
 
-    def find(self, words: Words) -> tuple[Floats, Ints]:
+    def find(self, words: Words) -> tuple[Rows, Ints]:
         """The table, and each word's row in it."""
         with self._lock:
             if self._used + len(words.keys) > len(self._table):

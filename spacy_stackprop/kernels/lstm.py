@@ -6,11 +6,13 @@ import numpy as np
 
 from ..data.arrays import Floats, Ints
 from .compilation import flat_kernel
-from .matmul import ADD, SET, Matrix, multiply
-from .vectors import Array, Value, maximum, minimum, spans, vector_kernel
+from .matmul import ADD, SET, TILE_COLUMNS, Matrix, multiply
+from .vectors import FLOAT, SHORT, Array, Value, maximum, minimum, spans, vector_kernel
 
 # The gates of about this many words are worked out at once, and stay in the cache.
 _BLOCK_WORDS = 32
+# Gates are kept in 16 bits, as far as 32 each way. They saturate long before.
+_PER_UNIT, _MOST_SHORT = 1024, 2**15 - 1
 
 
 def _tanh(x: Value, scale: float = 1) -> tuple[Value, Value]:
@@ -57,6 +59,51 @@ class Steps(NamedTuple):
     words: Ints  # (directions, words)
 
 
+class Fed(NamedTuple):
+    """The inputs' share of the gates, where many words have the same inputs."""
+
+    table: Ints  # (rows, directions, gates)
+    rows: Ints  # by word
+
+
+_NO_INPUTS = np.empty((0, 0), np.float32)
+_NOT_FED = Fed(np.empty((0, 0, 0), np.int16), np.empty(0, np.int64))
+
+
+def feed_gates(directions: tuple[Direction, Direction], inputs: Floats) -> Ints:
+    """Rows for the table of a Fed."""
+    gates = len(directions[0].feed.bias)
+    table = np.empty((len(inputs), 2, gates), np.int16)
+    room = np.empty((min(len(inputs), _BLOCK_WORDS), gates), np.float32)
+    _feed_gates(directions, np.ascontiguousarray(inputs, np.float32), table, room)
+    return table
+
+
+@flat_kernel
+def _feed_gates(
+    directions: tuple[Direction, Direction], inputs: Floats, table: Ints, room: Floats
+) -> None:
+    for side in range(2):
+        for start in range(0, len(inputs), _BLOCK_WORDS):
+            block = inputs[start : start + _BLOCK_WORDS]
+            multiply(directions[side].feed, block, room, SET)
+            for row in range(len(block)):
+                _to_shorts(room[row], table[start + row, side])
+
+
+@vector_kernel
+def _to_shorts(gates: Array, shorts: Array) -> None:
+    for span in spans(gates.shape[0], (TILE_COLUMNS,)):
+        own = minimum(maximum(gates[span] * _PER_UNIT, -_MOST_SHORT), _MOST_SHORT)
+        shorts[span] = own.to(SHORT)
+
+
+@vector_kernel
+def _from_shorts(shorts: Array, gates: Array) -> None:
+    for span in spans(gates.shape[0], (TILE_COLUMNS,)):
+        gates[span] = shorts[span].to(FLOAT) * (1 / _PER_UNIT)
+
+
 def by_step(lengths: Ints, words: int) -> Steps:
     edges, ranks = np.zeros((2, max(lengths.tolist(), default=0) + 1), np.int64)
     _order(lengths, edges, ranks, order := np.empty((2, words), np.int64))
@@ -82,22 +129,31 @@ def _order(lengths: Ints, edges: Ints, ranks: Ints, order: Ints) -> None:
 
 
 def run_layer(
-    directions: tuple[Direction, Direction], steps: Steps, inputs: Floats, adds: bool
+    directions: tuple[Direction, Direction],
+    steps: Steps,
+    inputs: Floats = _NO_INPUTS,
+    *,
+    adds: bool = False,
+    fed: Fed = _NOT_FED,
 ) -> Floats:
-    """Both directions' states side by side, or with `adds` those plus the inputs."""
-    recurrent, (words, width) = directions[0].recurrent, inputs.shape
+    """Both directions' states side by side, or with `adds` those plus the inputs.
+
+    It takes either `inputs`, or what they have `fed` the gates.
+    """
+    recurrent, words = directions[0].recurrent, steps.words.shape[1]
     sentences, units = steps.edges[:2].item(-1), recurrent.outputs // 4
     rows = min(_BLOCK_WORDS + sentences, words)
     outputs = np.empty((words, 2 * units), np.float32)
     _run_layer(
         directions,
         *steps,
+        *fed,
         inputs,
         adds,
         outputs,
         np.zeros((2, sentences, units), np.float32),
         np.empty((sentences, units), np.float32),
-        np.empty((rows, width), np.float32),
+        np.empty((rows, inputs.shape[1]), np.float32),
         np.empty((rows, len(recurrent.bias)), np.float32),
     )
     return outputs
@@ -108,6 +164,8 @@ def _run_layer(
     directions: tuple[Direction, Direction],
     edges: Ints,
     orders: Ints,
+    table: Ints,
+    rows: Ints,
     inputs: Floats,
     adds: bool,
     outputs: Floats,
@@ -123,7 +181,11 @@ def _run_layer(
         start = end = 0
         for step in range(len(edges) - 1):
             first, last = edges[step], edges[step + 1]
-            if last > end:
+            if len(rows):
+                start = first
+                for place in range(first, last):
+                    _from_shorts(table[rows[order[place]], side], gates[place - first])
+            elif last > end:
                 start, ahead = first, step + 1
                 while ahead + 1 < len(edges) and edges[ahead] - start < _BLOCK_WORDS:
                     ahead += 1
