@@ -1,14 +1,13 @@
 """Vectors for words out of context, from their spelling."""
 
 from dataclasses import dataclass
-from itertools import chain, repeat
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from ..data.arrays import Floats, Ints, offsets, windows
-from ..data.emoji import with_smileys
-from ..data.spelling import FORM_MARK, GROUPS, Features, characters
+from ..data.spelling import GROUPS, Features, characters
 from ..data.words import Words
 from ..kernels.compilation import flat_kernel
 from ..kernels.vectors import (
@@ -22,8 +21,9 @@ from ..kernels.vectors import (
     vector_kernel,
 )
 from ..storage.weights import WeightReader
-from .lexicon import UNKNOWN, FeatureRows, Table, read_table
+from .lexicon import FeatureRows, Table, read_table
 from .spec import Encoder, EncoderSpec, read_linear
+from .spelling import SpellingRows
 from .templates import FastTemplateLayer, TemplateShape
 
 NORM_EPS = 1e-5
@@ -39,31 +39,21 @@ class SumEmbeddingSpec:
     pretrained_width: int = 0
 
     def load(self, weights: WeightReader) -> Encoder:
-        width, bodies, project = self.width, Features(self.marks).bodies, None
+        width, project = self.width, None
         table = read_table(weights / "lexicon", width)
         gain, bias = ((weights / "norm").array(n, width) for n in ("weight", "bias"))
         if self.pretrained_width:
             layer = read_linear(weights / "pretrained", self.pretrained_width, width)
             project = layer.packed()
-        # A dictionary for each mark, so that no feature's string need be put together.
-        by_mark: dict[str, dict[str, int]] = {mark: {} for mark in self.marks}
-        for row, feature in enumerate((weights / "lexicon").inventory, 1):
-            by_mark[feature[0]][feature[1:]] = row
-        finders, unknown = [rows.get for rows in by_mark.values()], repeat(UNKNOWN)
+        find = SpellingRows(Features(self.marks), (weights / "lexicon").inventory)
 
         def embed(words: Words) -> Floats:
-            texts = with_smileys(words.texts(), by_mark[FORM_MARK])
-            columns = zip(finders, bodies(texts), strict=True)
-            found = (map(find, own, unknown, strict=False) for find, own in columns)
-            count = len(words.keys)
-            rows = np.fromiter(
-                chain.from_iterable(found), np.int64, len(finders) * count
-            )
+            rows = find(words.texts())
             if project is None:
-                sums = np.zeros((count, width), np.float32)
+                sums = np.zeros((len(rows), width), np.float32)
             else:
                 sums = np.ascontiguousarray(project(self.pretrained(words)))
-            _embed(table, rows.reshape(len(finders), count), gain, bias, sums)
+            _embed(table, rows, gain, bias, sums)
             return sums
 
         return embed
@@ -77,7 +67,7 @@ class SumEmbeddingSpec:
 
 @flat_kernel
 def _embed(table: Table, rows: Ints, gain: Floats, bias: Floats, sums: Floats) -> None:
-    """`rows` is (features, words)."""
+    """`rows` is (words, features)."""
     _sum_and_normalise(table, rows, gain, bias, sums)
 
 
@@ -87,8 +77,8 @@ def _sum_and_normalise(
 ) -> None:
     words, width = sums.shape
     for word in loop(0, words):
-        for feature in loop(0, rows.shape[0]):
-            row = rows[feature, word]
+        for feature in loop(0, rows.shape[1]):
+            row = rows[word, feature]
             for span in spans(width):
                 sums[word, span] += (
                     table.values[row, span].to(FLOAT) * table.scales[row]

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..data.arrays import Floats, Hashes, Ints
+from ..data.arrays import Floats, Ints
 from ..data.words import Words
-from ..kernels.compilation import flat_kernel
+from ..kernels.numbering import Numbering
 
 CAPACITY, _MOST_BYTES = 2**16, 2**26
 
@@ -29,51 +29,30 @@ class TypeCache[Rows: NDArray[Any]]:
         self._reset(0)
 
     def __len__(self) -> int:
-        return self._used - len(self._fixed)
+        return self._rows.end - len(self._fixed)
 
     def _reset(self, wanted: int) -> None:
         row_bytes = math.prod(self._fixed.shape[1:]) * self._fixed.itemsize
         capacity = max(min(CAPACITY, _MOST_BYTES // row_bytes), wanted)
-        self._used = len(self._fixed)
-        shape = self._used + capacity, *self._fixed.shape[1:]
+        shape = len(self._fixed) + capacity, *self._fixed.shape[1:]
         self._table: Any = np.empty(shape, self._fixed.dtype)
-        self._table[: self._used] = self._fixed
-        self._slots = np.zeros((2 ** (2 * capacity - 1).bit_length(), 2), np.uint64)
+        self._table[: len(self._fixed)] = self._fixed
+        self._rows = Numbering(capacity, len(self._fixed))
 
     def find(self, words: Words) -> tuple[Rows, Ints]:
         """The table, and each word's row in it."""
         with self._lock:
-            if self._used + len(words.keys) > len(self._table):
+            if self._rows.end + len(words.keys) > len(self._table):
                 self._reset(len(words.keys))
-            rows, new = np.empty(len(words.keys), np.int64), np.empty_like(words.keys)
-            new = new[: _find_rows(self._slots, words.keys, self._used, rows, new)]
+            rows, new = self._rows.add(words.keys)
             if len(new):
-                start, self._used = self._used, self._used + len(new)
+                end = self._rows.end
                 try:
-                    self._table[start : self._used] = self._compute(words.alone(new))
+                    self._table[end - len(new) : end] = self._compute(words.alone(new))
                 except BaseException:
                     self._reset(0)
                     raise
             return self._table, rows
-
-
-@flat_kernel
-def _find_rows(slots: Hashes, keys: Hashes, used: int, rows: Ints, new: Hashes) -> int:
-    """Fills in each key's row, and counts the `new` keys, whose rows follow the `used`.
-
-    A slot is a key and one more than its row. Keys are hashes, so they spread well.
-    """
-    mask, one, count = np.uint64(len(slots) - 1), np.uint64(1), 0
-    for word, key in enumerate(keys):
-        slot = key & mask
-        while slots[slot, 1] and slots[slot, 0] != key:
-            slot = (slot + one) & mask
-        if not slots[slot, 1]:
-            new[count] = slots[slot, 0] = key
-            count += 1
-            slots[slot, 1] = used + count
-        rows[word] = slots[slot, 1] - one
-    return count
 
 
 def cached(embed: Callable[[Words], Floats], width: int) -> Callable[[Words], Floats]:

@@ -11,6 +11,7 @@ weights as finely as lets no inputs overflow a sum of 16 bits.
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..data.arrays import Floats, Ints
 from .compilation import Int, flat_kernel, inner_kernel
@@ -93,9 +94,9 @@ def pack(weight: Floats, bias: Floats | None = None) -> Matrix:
         padded_bias[:outputs] = bias
     return Matrix(
         _aligned(values.transpose(3, 4, 0, 5, 2, 1)).reshape(shape),
-        np.ascontiguousarray(starts).reshape(*shape[:2], 2 * TILE_COLUMNS),
-        scales,
-        padded_bias,
+        _aligned(starts).reshape(*shape[:2], 2 * TILE_COLUMNS),
+        _aligned(scales),
+        _aligned(padded_bias),
         0 if inputs < _NARROW else 4 * fours,
         inputs,
         outputs,
@@ -117,7 +118,7 @@ def _round_weights(weights: Floats) -> tuple[Ints, Floats]:
     return np.rint(weights / scales).astype(np.int8), scales
 
 
-def _aligned(array: Ints) -> Ints:
+def _aligned(array: NDArray[Any]) -> NDArray[Any]:
     """A copy that starts on a cache line, so that no vector load spans two."""
     memory = np.empty(array.nbytes + 64, np.uint8)
     copy = np.ndarray(array.shape, array.dtype, memory, -memory.ctypes.data % 64)
