@@ -16,7 +16,7 @@ from ..transitions.arc_hybrid.decoding import Policy, Room, decode, new_room
 from ..transitions.arc_hybrid.system import ACTIONS, TEMPLATES
 from ..transitions.constraints import Tables, class_of, tabulate
 from ..transitions.repair import Scores, Trees, find_faults, repair
-from ..transitions.state import FIRST_WORD_ROW, check_lengths, write_heads
+from ..transitions.state import FIRST_WORD_ROW, MAX_WORDS, check_lengths, write_heads
 from .confidence import TYPICAL, evidence
 from .head import Head, Slice, TreeHead
 from .spec import read_labels, read_linear
@@ -55,11 +55,21 @@ class ArcHybridParserSpec:
         return (ArcHybridHead(self, weights, width),)
 
 
-class _Matrices(NamedTuple):
+class _Parser(NamedTuple):
+    """Its weights, and room for any one sentence."""
+
     project: Matrix
     actions: Matrix
     arcs: Matrix
     labels: Matrix
+    arc_bias: Floats
+    policy: Policy
+    action_products: Floats  # in the policy's table
+    arc_table: Floats
+    arc_products: Floats
+    tokens: Floats
+    hidden: Floats
+    room: Room
 
 
 class ArcHybridHead(TreeHead):
@@ -69,14 +79,26 @@ class ArcHybridHead(TreeHead):
         labels = read_labels(weights / "label_output", spec.hidden_width)
         super().__init__({"dep": labels.labels})
         project = read_linear(weights / "project", width, spec.token_width).packed()
-        self.actions = FastTemplateLayer(spec.action_hidden, weights / "action_hidden")
+        actions = FastTemplateLayer(spec.action_hidden, weights / "action_hidden")
         output = read_linear(weights / "action_output", spec.hidden_width, ACTIONS)
-        self.policy_weights = self.actions.bias, output.weight, output.bias
-        self.arcs = FastTemplateLayer(spec.label_hidden, weights / "label_hidden")
-        self.label_count = len(labels.labels)
-        self.matrices = _Matrices(
-            project, self.actions.matrix, self.arcs.matrix, labels.packed()
-        )
+        arcs = FastTemplateLayer(spec.label_hidden, weights / "label_hidden")
+        matrices = project, actions.matrix, arcs.matrix, labels.packed()
+
+        def new_parser() -> _Parser:
+            table, products = actions.new_table(MAX_WORDS)
+            return _Parser(
+                *matrices,
+                arcs.bias,
+                Policy(table, actions.bias, output.weight, output.bias),
+                products,
+                *arcs.new_table(MAX_WORDS),
+                np.empty((MAX_WORDS, len(project.bias)), np.float32),
+                np.empty((MAX_WORDS, spec.hidden_width), np.float32),
+                new_room(spec.hidden_width),
+            )
+
+        # Each thread takes one, and puts it back.
+        self._new_parser, self._idle = new_parser, list[_Parser]()
         weights.skip("hints")
         kept = (weights / "constraints").inventory
         self.tables = tabulate(kept, labels.labels) if kept else None
@@ -89,75 +111,53 @@ class ArcHybridHead(TreeHead):
 
     def predict(self, analysis: Analysis, part: Slice, options: Options) -> None:
         check_lengths(lengths := part.words.lengths)
-        words, longest = len(part.vectors), max(lengths.tolist())
-        matrices, units = self.matrices, len(self.arcs.bias)
-        heads, labels = np.zeros((2, words), np.int64)
-        scores = np.empty((words, len(matrices.labels.bias)), np.float32)
+        try:
+            parser = self._idle.pop()
+        except IndexError:
+            parser = self._new_parser()
+        words, count = len(part.vectors), parser.labels.outputs
+        heads, labels = np.empty(words, np.int64), np.zeros(words, np.int64)
+        scores = np.empty((words, len(parser.labels.bias)), np.float32)
         log_probs = np.zeros((words * options.confidence, 2), np.float32)
-        table, products = self.actions.new_table(longest)
-        _parse(
-            matrices,
-            Policy(table, *self.policy_weights),
-            self.arcs.bias,
-            np.ascontiguousarray(part.vectors, np.float32),
-            lengths,
-            heads,
-            labels,
-            scores,
-            log_probs,
-            new_room(units),
-            np.empty((longest, len(matrices.project.bias)), np.float32),
-            products,
-            *self.arcs.new_table(longest),
-            np.empty((longest, units), np.float32),
-        )
-        if self.tables is not None and self.label_count:
+        vectors = np.ascontiguousarray(part.vectors, np.float32)
+        _parse(parser, vectors, lengths, heads, labels, scores, log_probs)
+        self._idle.append(parser)
+        if self.tables is not None and count:
             _constrain(self.tables, analysis, part, heads, labels, scores)
         self.store(analysis, part, heads, {"dep": labels})
         if analysis.evidence is not None:
-            scores = scores[:, : self.label_count]
-            terms = evidence(heads, labels, log_probs, scores, part)
+            terms = evidence(heads, labels, log_probs, scores[:, :count], part)
             analysis.evidence[part.place] = terms
 
 
 @flat_kernel
 def _parse(
-    matrices: _Matrices,
-    policy: Policy,
-    arc_bias: Floats,
+    parser: _Parser,
     vectors: Floats,
     lengths: Ints,
     heads: Ints,
     labels: Ints,
     scores: Floats,
     log_probs: Floats,
-    room: Room,
-    projected: Floats,
-    action_products: Floats,
-    arc_table: Floats,
-    arc_products: Floats,
-    hidden: Floats,
 ) -> None:
-    """A sentence at a time, so that its tables stay in the cache.
-
-    The arguments after `log_probs` are room to work in.
-    """
+    """Fills in the last four, a sentence at a time so that its tables stay cached."""
+    room, hidden, count = parser.room, parser.hidden, parser.labels.outputs
     end: Int = np.int64(0)
     for length in lengths:
         start, end = end, end + length
-        tokens, arc = projected[:length], room.rows[:2]
-        multiply(matrices.project, vectors[start:end], tokens, SET)
-        multiply(matrices.actions, tokens, action_products, SET)
-        decode(policy, length, log_probs[start:], room)
+        tokens, arc = parser.tokens[:length], room.rows[:2]
+        multiply(parser.project, vectors[start:end], tokens, SET)
+        multiply(parser.actions, tokens, parser.action_products, SET)
+        decode(parser.policy, length, log_probs[start:], room)
         write_heads(room.states[0], start, heads)
-        multiply(matrices.arcs, tokens, arc_products, SET)
+        multiply(parser.arcs, tokens, parser.arc_products, SET)
         for word in range(length):
             arc[0], arc[1] = word, heads[start + word] - start
-            activate(arc_table, arc, arc_bias, hidden[word])
-        multiply(matrices.labels, hidden[:length], scores[start:], SET)
+            activate(parser.arc_table, arc, parser.arc_bias, hidden[word])
+        multiply(parser.labels, hidden[:length], scores[start:], SET)
         # With no labels, the first is UNSPECIFIED.
-        for word in range(start, end if matrices.labels.outputs else start):
-            labels[word] = best_of(scores[word, : matrices.labels.outputs])
+        for word in range(start, end if count else start):
+            labels[word] = best_of(scores[word, :count])
 
 
 def _constrain(

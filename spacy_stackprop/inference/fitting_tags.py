@@ -1,10 +1,11 @@
-"""A softmax of which only the tags that fit a word's part of speech are scored."""
+"""Softmaxes of which only the tags that fit a word's part of speech are scored."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ..data.arrays import MISSING, Bools, Floats, Ints
+from ..data.arrays import Bools, Floats, Ints
 from ..kernels.compilation import flat_kernel
 from ..kernels.matmul import SET, TILE_COLUMNS, Matrix, multiply, pack, some_tiles
 from ..kernels.templates import best_of
@@ -12,52 +13,67 @@ from .spec import Linear
 
 
 class FittingTags(NamedTuple):
-    """Each part of speech has whole tiles of the matrix, with a column for each tag."""
+    """Each part of speech has tiles of its own, with an output for each of its tags."""
 
     matrix: Matrix
-    edges: Ints  # where the tiles of each begin
-    counts: Ints  # of the tags of each
-    tags: Ints  # by column, or MISSING
+    # (parts of speech, softmaxes + 1): where the outputs of each begin, and the end.
+    edges: Ints
+    tags: Ints  # by output: its number in its softmax
 
     def best(self, hidden: Floats, pos: Ints) -> Ints:
-        best = np.empty(len(pos), np.int64)
+        """(softmaxes, words)"""
+        best = np.empty((self.edges.shape[1] - 1, len(pos)), np.int64)
         scores = np.empty((1, len(self.tags)), np.float32)
         _choose(self, np.ascontiguousarray(hidden, np.float32), pos, best, scores)
         return best
 
-    def scores(self, hidden: Floats, pos: Ints) -> Floats:
+    def scores(self, hidden: Floats, pos: Ints, softmax: int) -> Floats:
         """(words, tags), with minus infinity for those that do not fit."""
-        owners = np.arange(len(self.counts)).repeat(np.diff(self.edges) * TILE_COLUMNS)
-        words, columns = ((owners == pos[:, None]) & (self.tags != MISSING)).nonzero()
-        scores = np.full((len(pos), self.tags.max() + 1), -np.inf, np.float32)
-        scores[words, self.tags[columns]] = self.matrix(hidden)[words, columns]
+        fits = self._outputs(softmax)
+        words, outputs = fits[pos].nonzero()
+        shape = len(pos), self.tags[fits.any(axis=0)].max() + 1
+        scores = np.full(shape, -np.inf, np.float32)
+        scores[words, self.tags[outputs]] = self.matrix(hidden)[words, outputs]
         return scores
 
-    def penalised(self, costs: Floats) -> FittingTags:
-        bias = self.matrix.bias - costs[self.tags].astype(np.float32)
+    def penalised(self, softmax: int, costs: Floats) -> FittingTags:
+        own, bias = self._outputs(softmax).any(axis=0), self.matrix.bias.copy()
+        bias[own] -= costs[self.tags[own]]
         return self._replace(matrix=self.matrix._replace(bias=bias))
 
+    def _outputs(self, softmax: int) -> Bools:
+        """(parts of speech, outputs)"""
+        first, end = self.edges.T[softmax : softmax + 2, :, None]
+        return (first <= (outputs := np.arange(len(self.tags)))) & (outputs < end)
 
-def fit_tags(layer: Linear, allowed: Bools) -> FittingTags:
-    """`allowed` is (parts of speech, tags)."""
-    counts = allowed.sum(axis=1)
-    edges = np.append(0, (-(-counts // TILE_COLUMNS)).cumsum())
-    tags = np.full(edges[-1] * TILE_COLUMNS, MISSING)
-    for start, own in zip(edges * TILE_COLUMNS, allowed, strict=False):
-        tags[start : start + own.sum()] = own.nonzero()[0]
-    return FittingTags(pack(layer.weight[tags], layer.bias[tags]), edges, counts, tags)
+
+def fit_tags(layers: Sequence[Linear], allowed: Sequence[Bools]) -> FittingTags:
+    """For each softmax, `allowed` is (parts of speech, tags)."""
+    firsts = np.cumsum([0, *(len(layer.bias) for layer in layers)])
+    rows: list[int] = []  # among those of all the layers
+    edges = []
+    for fits in np.concatenate(allowed, axis=1):
+        edges.append(len(rows) + (own := fits.nonzero()[0]).searchsorted(firsts))
+        rows += own.tolist() + [0] * (-len(own) % TILE_COLUMNS)
+    weight = np.concatenate([layer.weight for layer in layers])
+    bias = np.concatenate([layer.bias for layer in layers])
+    tags = np.concatenate([np.arange(len(layer.bias)) for layer in layers])
+    return FittingTags(pack(weight[rows], bias[rows]), np.array(edges), tags[rows])
 
 
 @flat_kernel
 def _choose(
     fitting: FittingTags, hidden: Floats, pos: Ints, best: Ints, scores: Floats
 ) -> None:
-    matrix, edges, counts, tags = fitting
     for word in range(len(pos)):
-        first, count = edges[pos[word]], counts[pos[word]]
-        column = first * TILE_COLUMNS
-        if count > 1:
-            tiles = some_tiles(matrix, first, edges[pos[word] + 1])
-            multiply(tiles, hidden[word : word + 1], scores, SET)
-            column += best_of(scores[0, :count])
-        best[word] = tags[column]
+        edges = fitting.edges[pos[word]]
+        start = edges[0]
+        multiply(
+            some_tiles(fitting.matrix, start, edges[-1]),
+            hidden[word : word + 1],
+            scores,
+            SET,
+        )
+        for softmax in range(len(best)):
+            own = scores[0, edges[softmax] - start : edges[softmax + 1] - start]
+            best[softmax, word] = fitting.tags[edges[softmax] + best_of(own)]

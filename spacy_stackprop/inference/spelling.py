@@ -1,4 +1,4 @@
-"""The rows of words' Features in a lexicon, found by hash and with no string for each."""
+"""The rows of words' Features in a lexicon, found by hash without making strings."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -21,6 +21,7 @@ _ALL = 2**31
 _AS_WRITTEN = np.array([[0, 0, _ALL]])
 _F = Features("=#")
 
+
 class SpellingRows:
     def __init__(self, features: Features, lexicon: Sequence[str]) -> None:
         self._features, self._lexicon = features, lexicon
@@ -30,7 +31,10 @@ class SpellingRows:
             [
                 (ord(form), 0, _ALL),
                 (ord(shape), 1, _ALL),
-                *((ord(mark), 0, _PARTS[mark].start or _PARTS[mark].stop) for mark in parts),
+                *(
+                    (ord(mark), 0, _PARTS[mark].start or _PARTS[mark].stop)
+                    for mark in parts
+                ),
             ]
         )
 

@@ -63,25 +63,26 @@ class TagHead(LabelHead):
     ) -> None:
         super().__init__({name: layer.labels for name, layer in layers.items()})
         self.project = project
-        others = self.keys.keys() - {MAIN_COLUMN} if MAIN_COLUMN in self.keys else ()
-        self.outputs = {n: layers[n].packed() for n in self.keys if n not in others}
-        self.fitting = {
-            name: fit_tags(layers[name], self._allowed(name, pairs.get(name, ())))
-            for name in others
+        # The columns that have to agree with the main one.
+        self.others = [n for n in self.keys if MAIN_COLUMN in self.keys.keys() - {n}]
+        self.outputs = {
+            n: layers[n].packed() for n in self.keys if n not in self.others
         }
         self.classes = np.array(list(map(class_of, self.labels.get("pos", ()))), int)
         external = [external_pos(own) for own in self.labels.get("morph", ())] or [""]
         is_external = np.array(list(map(bool, external)))
-        # A word that is tagged again is not to have an ExtPos.
-        self._refitting = self.fitting | {
-            name: own.penalised(1000 * is_external)
-            for name, own in self.fitting.items()
-            if name == "morph"
-        }
         # (parts of speech, sets of features)
         self._classes = np.where(
             is_external, list(map(class_of, external)), self.classes[:, None]
         )
+        if self.others:
+            allowed = [self._allowed(n, pairs.get(n, ())) for n in self.others]
+            fitting = fit_tags([layers[name] for name in self.others], allowed)
+            self._fitting = self._refitting = fitting
+        if "morph" in self.others:
+            # A word that is tagged again is not to have an ExtPos.
+            morph = self.others.index("morph")
+            self._refitting = fitting.penalised(morph, 1000 * is_external)
 
     def predict(self, analysis: Analysis, part: Slice, options: Options) -> None:
         hidden = part.vectors if self.project is None else self.project(part.vectors)
@@ -89,17 +90,20 @@ class TagHead(LabelHead):
         for name, output in self.outputs.items():
             part.scores[name] = scores = output(hidden)
             part.tags[name] = scores.argmax(axis=1)
-        for name, fitting in self.fitting.items():
-            part.tags[name] = fitting.best(hidden, part.tags[MAIN_COLUMN])
+        if self.others:
+            best = self._fitting.best(hidden, part.tags[MAIN_COLUMN])
+            for softmax, name in enumerate(self.others):
+                part.tags[name] = best[softmax]
         for name, keys in self.keys.items():
             analysis.columns[name][part.place] = keys[part.tags[name]]
 
     def scores(self, part: Slice, name: str) -> Floats:
         """(words, labels), with minus infinity for those that are ruled out."""
+        if name not in self.others:
+            return part.scores[name]
         assert part.hidden is not None
-        if name in self.fitting:
-            return self.fitting[name].scores(part.hidden, part.tags[MAIN_COLUMN])
-        return part.scores[name]
+        pos = part.tags[MAIN_COLUMN]
+        return self._fitting.scores(part.hidden, pos, self.others.index(name))
 
     def word_classes(self, part: Slice) -> Ints:
         """As the constraints on a tree take them."""
@@ -108,11 +112,9 @@ class TagHead(LabelHead):
     def retag(self, analysis: Analysis, part: Slice, words: Ints, pos: Ints) -> None:
         """Give some of the slice's words these parts of speech, and tags to fit."""
         assert part.hidden is not None
-        for name, keys in self.keys.items():
-            best = pos
-            if name in self._refitting:
-                best = self._refitting[name].best(part.hidden[words], pos)
-            analysis.columns[name][part.place][words] = keys[best]
+        best = self._refitting.best(part.hidden[words], pos) if self.others else ()
+        for name, own in zip([MAIN_COLUMN, *self.others], [pos, *best], strict=True):
+            analysis.columns[name][part.place][words] = self.keys[name][own]
 
     def _allowed(self, name: str, pairs: Iterable[tuple[str, str]]) -> Bools:
         """(parts of speech, labels)"""

@@ -139,7 +139,9 @@ def _write_product(matrix: Matrix, inputs: Floats, outputs: Floats) -> None:
 
 
 @inner_kernel
-def some_tiles(matrix: Matrix, first: Int, end: Int) -> Matrix:
+def some_tiles(matrix: Matrix, start: Int, stop: Int) -> Matrix:
+    """Those with this range of the outputs."""
+    first, end = start // TILE_COLUMNS, -(-stop // TILE_COLUMNS)
     bias = matrix.bias[first * TILE_COLUMNS : end * TILE_COLUMNS]
     values, starts, scales, _, stride, inputs, _ = matrix
     own = values[first:end], starts[first:end], scales[first:end]
