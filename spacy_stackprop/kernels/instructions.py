@@ -9,8 +9,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from numba import config
-from numba.core.codegen import get_host_cpu_features
+from llvmlite import binding
+from numba.core.registry import cpu_target
 
 from .vectors import INT, SHORT, Value, constant, instruction
 
@@ -59,10 +59,22 @@ BY_FEATURE = {
     "dotprod": _in_fours(4, 2, "aarch64.neon.sdot.v4i32.v16i8"),
 }
 PLAIN = Instructions(4, 1, _plain, add_pairs)
+_DOT_PRODUCT = """
+define i32 @dot(<16 x i8> %a, <16 x i8> %b) {
+    %first = sext <16 x i8> %a to <16 x i32>
+    %second = sext <16 x i8> %b to <16 x i32>
+    %products = mul <16 x i32> %first, %second
+    %sum = call i32 @llvm.vector.reduce.add.v16i32(<16 x i32> %products)
+    ret i32 %sum
+}
+"""
 
 
-def chosen() -> Instructions:
-    """For the CPU that numba compiles for."""
-    features = config.CPU_FEATURES
-    features = (get_host_cpu_features() if features is None else features).split(",")
-    return next((own for f, own in BY_FEATURE.items() if f"+{f}" in features), PLAIN)
+def available() -> list[Instructions]:
+    """For the CPU that numba compiles for, the fastest first."""
+    codegen = cpu_target.target_context.codegen()
+    features = codegen.magic_tuple()[2].split(",")
+    # An ARM CPU's name implies this feature, and LLVM does not list it.
+    if "sdot" in codegen._tm.emit_assembly(binding.parse_assembly(_DOT_PRODUCT)):
+        features.append("+dotprod")
+    return [*(own for f, own in BY_FEATURE.items() if f"+{f}" in features), PLAIN]

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from ..data.arrays import Floats, Ints
 from .compilation import Int, flat_kernel, inner_kernel
-from .instructions import Instructions, add_pairs, chosen
+from .instructions import Instructions, add_pairs, available
 from .vectors import (
     BYTE,
     FLOAT,
@@ -168,7 +168,7 @@ class _Block(NamedTuple):
 
 @vector_kernel
 def _multiply(matrix: Any, inputs: Array, outputs: Array, mode: Value) -> None:
-    instructions, count = chosen(), inputs.shape[0]
+    instructions, count = available()[0], inputs.shape[0]
     tiles, sections, fours, _ = matrix.values.shape
     values = Array.on_stack(BYTE, _BLOCK_ROWS, _SECTION)
     scales = Array.on_stack(FLOAT, _BLOCK_ROWS)

@@ -10,7 +10,7 @@ from helpers import batch_of, scrambled, words_of
 from spacy_stackprop.data.analysis import Analysis
 from spacy_stackprop.data.gold import Gold
 from spacy_stackprop.data.options import Options
-from spacy_stackprop.data.spelling import ALL_MARKS
+from spacy_stackprop.data.spelling import ALL_MARKS, Features
 from spacy_stackprop.data.strings import StringTable
 from spacy_stackprop.data.words import Words
 from spacy_stackprop.inference import arc_standard, segmenter, type_cache
@@ -20,7 +20,9 @@ from spacy_stackprop.inference.bilstm import BiLSTMEncoderSpec
 from spacy_stackprop.inference.cues import CUES, find_cues
 from spacy_stackprop.inference.embedding import SumEmbeddingSpec, word_embedding
 from spacy_stackprop.inference.head import Slice
+from spacy_stackprop.inference.lexicon import FeatureRows
 from spacy_stackprop.inference.segmenter import SegmenterSpec
+from spacy_stackprop.inference.spelling import SpellingRows
 from spacy_stackprop.inference.tagger import TaggerSpec
 from spacy_stackprop.inference.templates import FastTemplateLayer, TemplateShape
 from spacy_stackprop.inference.window import WindowEncoderSpec
@@ -140,6 +142,25 @@ def test_the_segmenter_sees_what_is_open_however_far_back():
     cues = find_cues(words.keys, gaps, np.zeros(len(gaps), np.int64))
     assert np.flatnonzero(cues[:, 2]).tolist() == list(range(2, 9))
     assert np.flatnonzero(cues[:, 3]).tolist() == list(range(10, 17))
+
+
+def test_features_are_found_by_hash_as_by_their_strings():
+    texts = [
+        "a",
+        "ab",
+        "İstanbul",
+        "ﬁn",
+        "e\u0301te\u0301",
+        "a b",
+        "1.000000",
+        "x" * 99,
+    ]
+    texts += ["\0", "a\0", "=a", "#", "日本語", "\n", "Straße", "a b"]
+    features = Features(ALL_MARKS)
+    known = sorted({own for text in texts[::2] for own in features(text)})
+    rows = SpellingRows(features, known)(texts)
+    assert (rows == FeatureRows(known).find_texts(features, texts)).all()
+    assert SpellingRows(features, [])(texts).max() == 0
 
 
 def test_an_unknown_emoji_is_read_as_a_smiley():

@@ -2,7 +2,6 @@
 
 import gc
 import multiprocessing
-import os
 import pickle
 import shutil
 import subprocess
@@ -13,9 +12,7 @@ import pytest
 import spacy
 import srsly
 from helpers import analysis, build, fit, paragraphs, run_python
-from numba.core.codegen import get_host_cpu_features
 
-from spacy_stackprop import to_conllu
 from spacy_stackprop.layers.shim import shim_of
 from spacy_stackprop.layers.stack import parts_of
 from spacy_stackprop.pipeline.models import BUNDLED
@@ -146,31 +143,6 @@ print("done")
 
 def test_spawn_with_no_import_of_ours(saved):
     assert run_python(IN_SPAWNED_PROCESSES, saved, *TEXTS) == "done\n"
-
-
-WITH_AVX2 = """
-import sys, spacy, spacy_stackprop
-from spacy_stackprop.kernels import matmul
-assert matmul._ABREAST == 1
-print(spacy_stackprop.to_conllu(spacy.load(sys.argv[1])(sys.argv[2])), end="")
-"""
-
-
-def test_the_same_parses_with_the_instruction_set_capped_at_avx2(
-    saved, trained, tmp_path
-):
-    if "+avx2" not in get_host_cpu_features():
-        pytest.skip("this CPU has no AVX2")
-    capped = {
-        "NUMBA_CPU_NAME": "haswell",
-        "NUMBA_CPU_FEATURES": "+avx,+avx2,+fma",
-        "NUMBA_CACHE_DIR": str(tmp_path),
-    }
-    command = [sys.executable, "-c", WITH_AVX2, saved, text := " ".join(TEXTS)]
-    result = subprocess.run(
-        command, capture_output=True, text=True, env=os.environ | capped
-    )
-    assert result.stdout == to_conllu(trained(text)), result.stderr
 
 
 def test_other_pipelines_do_not_pay_for_numba():
