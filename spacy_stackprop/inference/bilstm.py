@@ -49,7 +49,7 @@ class FastBiLSTM:
             for depth, width in enumerate(spec.input_widths)
         ]
         gates = len(self.layers[0][0].feed.bias)
-        self.fed = TypeCache(self._feed, np.empty((0, 2, gates), np.int16))
+        self.fed = TypeCache[Ints](self._feed, np.empty((0, 2, gates), np.int16))
 
     def _feed(self, types: Words) -> Ints:
         return feed_gates(self.layers[0], self.embed(types))

@@ -20,7 +20,8 @@ class _FlatLibrary(JITCodeLibrary):
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
             if function.linkage == binding.Linkage.linkonce_odr:
-                function.linkage = "internal"
+                # If it were only internal, other kernels would find it by name.
+                function.linkage = "private"
             elif function.name.startswith("_ZN") and not function.is_declaration:
                 # Else the kernel would be copied into its wrapper for Python.
                 function.add_function_attribute("noinline")

@@ -40,5 +40,5 @@ def _number(slots: Hashes, keys: Hashes, end: int, numbers: Ints, new: Hashes) -
             new[count] = slots[slot, 0] = key
             count += 1
             slots[slot, 1] = end + count
-        numbers[place] = max(np.int64(slots[slot, 1]) - 1, 0)
+        numbers[place] = slots[slot, 1] - np.uint64(slots[slot, 1] > 0)
     return count
