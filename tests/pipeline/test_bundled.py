@@ -122,7 +122,9 @@ def test_its_accuracy_on_ewt_dev(english):
         assert way.assess(way.predict(english, dev))["LAS"] > least
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/parsing.md", "docs/components.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/parsing.md", "docs/components.md", "docs/deployment.md"]
+)
 def test_the_python_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     text = (ROOT / page).read_text(encoding="utf-8")
