@@ -50,9 +50,8 @@ class Tokenizer:
         new = memo.recall(tokens.hashes, found := np.empty(len(hashes), np.uint64))
         keys, spaces, normed = found.tolist(), tokens.spaces.tolist(), []
         for token in new:
-            key = keys[token] = self.vocab.strings.add(
-                text[starts[token] : ends[token]]
-            )
+            word = text[starts[token] : ends[token]]
+            key = keys[token] = self.vocab.strings.add(word)
             if key in norms.places:
                 normed.append(token)
             else:
@@ -61,11 +60,8 @@ class Tokenizer:
             # From keys, this takes a quarter of the time that it does from strings.
             doc = Doc(self.vocab, keys, spaces)
         except KeyError:  # The end of a memory zone has freed one of the strings.
-            doc = Doc(
-                self.vocab,
-                [text[a:b] for a, b in zip(starts, ends, strict=True)],
-                spaces,
-            )
+            words = [text[start:end] for start, end in zip(starts, ends, strict=True)]
+            doc = Doc(self.vocab, words, spaces)
         for token in normed:
             if norm := norms.find(keys, spaces, token):
                 doc[token].norm_ = norm

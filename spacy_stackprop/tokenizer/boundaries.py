@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.arrays import Bools, Floats, Hashes, Ints
-from ..kernels.compilation import Int, flat_kernel, inner_kernel
+from ..kernels.compilation import flat_kernel, inner_kernel
 from .features import (
     BITS,
     FEATURES,
@@ -44,8 +44,7 @@ _SCALE = 8
 _EPOCHS, _RATE, _DROPOUT = 12, 1.0, 0.2
 _PRIOR, _FAR = 5.0, 4.0
 # The state of a boundary that sees only its word, and how often that is learned.
-_ALONE: Int = np.int64(3)
-_NONE: Int = np.int64(0)
+_ALONE = 3
 _ALONE_SHARE = 0.4
 _MEMORY_BITS = 16
 _SHIFT = np.uint64(64 - _MEMORY_BITS)
@@ -166,7 +165,7 @@ def _fixed(text: Text, right: int, was_cut: bool) -> int:
 
 @inner_kernel
 def _look(
-    text: Text, left: Int, right: Int, was_cut: Int, first: Int, end: Int
+    text: Text, left: int, right: int, was_cut: bool, first: int, end: int
 ) -> None:
     """Find the features of what this boundary sees.
 
@@ -214,7 +213,7 @@ def _total(weights: Pointer, features: Pointer) -> float:
 
 @inner_kernel
 def _is_whole(
-    text: Text, weights: Pointer, whole: Pointer, first: Int, end: Int
+    text: Text, weights: Pointer, whole: Pointer, first: int, end: int
 ) -> bool:
     """Whether a word alone is so far from being cut that its context is skipped."""
     units, name = text.units, np.uint64(1)
@@ -223,7 +222,7 @@ def _is_whole(
     name = mix(name, name)
     if whole[name >> _SHIFT] != name:
         for right in range(first + 1, end):
-            _look(text, right - 1, right, np.False_, first, end)
+            _look(text, right - 1, right, False, first, end)
             if _total(weights, text.found) - _PRIOR > -_FAR:
                 return False
         whole[name >> _SHIFT] = name
@@ -268,7 +267,7 @@ def _cut(
         elif right < whole_until:
             was_cut = False
         elif left:
-            _look(text, left, right, was_cut, _NONE, _NONE)
+            _look(text, left, right, was_cut, 0, 0)
             was_cut = _prior(units, left, right) + _total(weights, text.found) > 0
         else:
             was_cut = True
@@ -295,7 +294,7 @@ def _cut(
 
 
 @inner_kernel
-def _hash(points: Pointer, start: Int, end: Int) -> np.uint64:
+def _hash(points: Pointer, start: int, end: int) -> np.uint64:
     name = np.uint64(1)
     for place in range(start, end):
         name = mix(name, np.uint64(points[place]))
@@ -323,7 +322,7 @@ def _learn(
         left, was_cut = _left_of(units, right, joins), is_start[right - 1]
         if units.kinds[right] <= SPACE or not left or _fixed(text, right, was_cut):
             continue
-        _look(text, left, right, was_cut, _NONE, _NONE)
+        _look(text, left, right, was_cut, 0, 0)
         _descend(text.found, _prior(units, left, right), is_start[right], *learner)
         if np.random.random() < _ALONE_SHARE:
             first = right

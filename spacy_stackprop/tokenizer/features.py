@@ -5,7 +5,7 @@ Saved tokenizers depend on these, so a change here is a change of the model form
 
 import numpy as np
 
-from ..kernels.compilation import Int, inner_kernel
+from ..kernels.compilation import inner_kernel
 from .hashing import ODD, mix
 from .pointers import Pointer
 from .units import DIGIT, MARGIN, OTHER, SPACE, Units
@@ -20,7 +20,7 @@ SUMMARIES = 2 * _DIRECTION
 
 
 @inner_kernel
-def summarise(units: Units, size: Int, summaries: Pointer) -> None:
+def summarise(units: Units, size: int, summaries: Pointer) -> None:
     zero = np.uint64(0)
     for direction in range(2):
         run = chunk = signs = last = zero
@@ -107,11 +107,11 @@ def find_word_features(
         found[feature] = mix(
             mix(word, np.uint64(feature)), case * np.uint64(feature % 2)
         )
-    _place(found, np.int64(0))
+    _place(found, 0)
 
 
 @inner_kernel
-def _place(found: Pointer, group: Int) -> None:
+def _place(found: Pointer, group: int) -> None:
     first = np.uint64(group * FEATURES)
     for feature in range(FEATURES):
         salted = mix(found[feature], first + np.uint64(feature)) * ODD

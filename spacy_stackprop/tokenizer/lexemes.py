@@ -4,29 +4,18 @@ spaCy calls 23 of them for each new word, which is much of the time that a Doc t
 """
 
 from collections.abc import Callable
-from functools import lru_cache
 from operator import itemgetter
-from string import ascii_letters, digits
 from typing import Any
 
 from spacy.lang import lex_attrs
 
 type Getter = Callable[[str], Any]
 
-_CLASSES = bytes.maketrans(
-    (ascii_letters + digits).encode(), b"a" * 26 + b"A" * 26 + b"0" * 10
-)
-
 
 def _shape(text: str) -> str:
-    if len(text) > 32:
-        return lex_attrs.word_shape(text)
-    return _shape_of_classes(text.encode().translate(_CLASSES))
-
-
-@lru_cache(maxsize=2**12)
-def _shape_of_classes(classes: bytes) -> str:
-    return lex_attrs.word_shape(classes.decode())
+    if len(text) < 100 and text.isalpha() and (rest := text[1:]).islower():
+        return "X" + "xxxx"[: len(rest)] if text[0].isupper() else "xxxx"[: len(text)]
+    return lex_attrs.word_shape(text)
 
 
 def _like_url(text: str) -> bool:

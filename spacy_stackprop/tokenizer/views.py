@@ -6,9 +6,7 @@ terms more loosely, and a boundary at one sees all that they join. Saved tokeniz
 depend on this, so a change here is a change of the model format.
 """
 
-import numpy as np
-
-from ..kernels.compilation import Int, inner_kernel
+from ..kernels.compilation import inner_kernel
 from .features import summarise
 from .pointers import Pointer
 from .units import DIGIT, EDGE, MARGIN, OTHER, SMALL, SPACE, Units, code_of
@@ -21,8 +19,7 @@ DOT, _HYPHEN, _PLUS = map(code_of, ".-+")
 _STOPS = tuple(map(code_of, ".?!"))
 # Outside a term, each of these is a token in any language.
 _PUNCTUATION = tuple(map(code_of, '?!,;:()[]{}"«»'))
-# Not plain numbers, for each of which numba would compile a copy.
-_BACK, _AHEAD = np.int64(-1), np.int64(1)
+_BACK, _AHEAD = -1, 1
 # A term is letters alone, or letters with digits or hyphens, or something else.
 _PLAIN, _CODE, _OTHER_TERM = range(3)
 
@@ -32,7 +29,7 @@ type View = tuple[int, int]
 
 @inner_kernel
 def copy_view(
-    units: Units, first: Int, end: Int, view: Units, summaries: Pointer
+    units: Units, first: int, end: int, view: Units, summaries: Pointer
 ) -> None:
     """As a text of its own. Its places are the `first` and `end` that it last had."""
     if view.places[0] != first or view.places[1] != end:
@@ -86,7 +83,7 @@ def _joins(units: Units, unit: int) -> bool:
 
 
 @inner_kernel
-def _extent(units: Units, first: int, step: Int, loosely: Int) -> int:
+def _extent(units: Units, first: int, step: int, loosely: bool) -> int:
     """How many units of a term there are, going from `first` in one direction."""
     count, unit = 0, first
     while count < REACH and (
@@ -98,7 +95,7 @@ def _extent(units: Units, first: int, step: Int, loosely: Int) -> int:
 
 
 @inner_kernel
-def _run(units: Units, first: int, step: Int) -> int:
+def _run(units: Units, first: int, step: int) -> int:
     """How often a sign is repeated. Two dots count as one, as in "Inc.."."""
     count = 1
     while count < 3 and units.codes[first + count * step] == units.codes[first]:
@@ -107,14 +104,14 @@ def _run(units: Units, first: int, step: Int) -> int:
 
 
 @inner_kernel
-def find_views(units: Units, size: Int, before: Pointer, after: Pointer) -> None:
+def find_views(units: Units, size: int, before: Pointer, after: Pointer) -> None:
     """For the boundary before each unit, how many units it sees on each side.
 
     Both stay 0 if it sees all. Those in a plain word do, as a contraction or a script
     with no spaces needs its neighbours. The second may instead be ALWAYS_CUT.
     """
     kinds = units.kinds
-    term_end: Int = np.int64(0)
+    term_end = 0
     term = _PLAIN
     for right in range(MARGIN, size - MARGIN):
         if kinds[right] >= DIGIT and right >= term_end:
@@ -168,7 +165,7 @@ def _inside(units: Units, right: int) -> View:
 @inner_kernel
 def _at_an_end(units: Units, right: int, term: int) -> View:
     """Between a term of this kind and a sign."""
-    kinds, left, loosely = units.kinds, right - 1, np.False_
+    kinds, left, loosely = units.kinds, right - 1, False
     if _punctuates(units, right - (kinds[left] == OTHER)):
         return 0, ALWAYS_CUT
     if kinds[left] == OTHER:

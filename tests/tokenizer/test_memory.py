@@ -60,7 +60,16 @@ def test_threads_share_a_tokenizer(saved, trained):
 
 def test_lexical_attributes_are_spacys():
     rng = random.Random(0)
-    parts = [*"aZé9².-@/İ我 ", "aaaaa", "www.", "http://", ".com", "X" * 40]
+    parts = [
+        *"aZé9².-@/İ我 ",
+        "aaaaa",
+        "é" * 50,
+        "ǅ",
+        "www.",
+        "http://",
+        ".com",
+        "X" * 40,
+    ]
     for _ in range(3000):
         text = "".join(rng.choices(parts, k=rng.randint(1, 6)))
         assert [ours(text) for ours in FASTER.values()] == [f(text) for f in FASTER]
