@@ -11,10 +11,10 @@ def twice(matrix, inputs, outputs):
     multiply(matrix, inputs, outputs, SET)
     multiply(matrix, inputs, outputs, ADD)
 
-ones = np.ones((32, 32), np.float32)
+eye = np.eye(32, dtype=np.float32)
 for options in {"pipeline_class": FlatCompiler, "_nrt": False}, {}:
-    numba.njit(**options)(twice)(pack(ones), ones, outputs := ones * 0)
-    print(round(outputs.mean()))
+    numba.njit(**options)(twice)(pack(eye), eye, outputs := eye * 0)
+    print(round(outputs.sum()))
 """
 
 
