@@ -8,6 +8,7 @@ import numpy as np
 from ..data.analysis import Analysis
 from ..data.arrays import Floats, Ints
 from ..data.options import Options
+from ..kernels.binding import bind, pooled
 from ..kernels.compilation import Int, flat_kernel
 from ..kernels.matmul import SET, Matrix, multiply
 from ..kernels.templates import activate, best_of
@@ -97,11 +98,13 @@ class ArcHybridHead(TreeHead):
                 new_room(spec.hidden_width),
             )
 
-        # Each thread takes one, and puts it back.
-        self._new_parser, self._idle = new_parser, list[_Parser]()
+        self.parse, self.label_count = pooled(_parse, new_parser), len(labels.labels)
+        self.label_width = len(matrices[-1].bias)
         weights.skip("hints")
         kept = (weights / "constraints").inventory
-        self.tables = tabulate(kept, labels.labels) if kept else None
+        self.constrain = None
+        if kept and labels.labels:
+            self.constrain = _Constrainer(tabulate(kept, labels.labels))
 
     def begin(self, analysis: Analysis, options: Options) -> None:
         super().begin(analysis, options)
@@ -111,19 +114,14 @@ class ArcHybridHead(TreeHead):
 
     def predict(self, analysis: Analysis, part: Slice, options: Options) -> None:
         check_lengths(lengths := part.words.lengths)
-        try:
-            parser = self._idle.pop()
-        except IndexError:
-            parser = self._new_parser()
-        words, count = len(part.vectors), parser.labels.outputs
+        words, count = len(part.vectors), self.label_count
         heads, labels = np.empty(words, np.int64), np.zeros(words, np.int64)
-        scores = np.empty((words, len(parser.labels.bias)), np.float32)
+        scores = np.empty((words, self.label_width), np.float32)
         log_probs = np.zeros((words * options.confidence, 2), np.float32)
         vectors = np.ascontiguousarray(part.vectors, np.float32)
-        _parse(parser, vectors, lengths, heads, labels, scores, log_probs)
-        self._idle.append(parser)
-        if self.tables is not None and count:
-            _constrain(self.tables, analysis, part, heads, labels, scores)
+        self.parse(vectors, lengths, heads, labels, scores, log_probs)
+        if self.constrain is not None:
+            self.constrain(analysis, part, heads, labels, scores)
         self.store(analysis, part, heads, {"dep": labels})
         if analysis.evidence is not None:
             terms = evidence(heads, labels, log_probs, scores[:, :count], part)
@@ -160,28 +158,32 @@ def _parse(
             labels[word] = best_of(scores[word, :count])
 
 
-def _constrain(
-    tables: Tables,
-    analysis: Analysis,
-    part: Slice,
-    heads: Ints,
-    labels: Ints,
-    scores: Floats,
-) -> None:
-    """Mend the heads and labels, and where that costs less the tags."""
-    size, tagger = len(heads), part.tagger if MAIN_COLUMN in part.tags else None
-    classes = tagger.word_classes(part) if tagger else np.full(size, class_of(""))
-    trees = Trees(part.words.lengths, heads, labels, classes)
-    faults = np.empty(size, bool)
-    if not find_faults(tables, trees, faults):
-        return
-    if tagger:
-        tag_scores, tag_classes = part.scores[MAIN_COLUMN], tagger.classes
-        tags = part.tags[MAIN_COLUMN].copy()
-    else:
-        tag_scores, tag_classes, tags = scores[:, :0], labels[:0], labels.copy()
-    before = classes.copy()
-    own = Scores(*map(np.ascontiguousarray, (scores, tag_scores, tag_classes)))
-    repair(tables, trees, own, faults, tags)
-    if tagger and len(words := (classes != before).nonzero()[0]):
-        tagger.retag(analysis, part, words, tags[words])
+class _Constrainer:
+    def __init__(self, tables: Tables) -> None:
+        self.find_faults, self.repair = bind(find_faults, tables), bind(repair, tables)
+
+    def __call__(
+        self,
+        analysis: Analysis,
+        part: Slice,
+        heads: Ints,
+        labels: Ints,
+        scores: Floats,
+    ) -> None:
+        """Mend the heads and labels, and where that costs less the tags."""
+        size, tagger = len(heads), part.tagger if MAIN_COLUMN in part.tags else None
+        classes = tagger.word_classes(part) if tagger else np.full(size, class_of(""))
+        trees = Trees(part.words.lengths, heads, labels, classes)
+        faults = np.empty(size, bool)
+        if not self.find_faults(trees, faults):
+            return
+        if tagger:
+            tag_scores, tag_classes = part.scores[MAIN_COLUMN], tagger.classes
+            tags = part.tags[MAIN_COLUMN].copy()
+        else:
+            tag_scores, tag_classes, tags = scores[:, :0], labels[:0], labels.copy()
+        before = classes.copy()
+        own = Scores(*map(np.ascontiguousarray, (scores, tag_scores, tag_classes)))
+        self.repair(trees, own, faults, tags)
+        if tagger and len(words := (classes != before).nonzero()[0]):
+            tagger.retag(analysis, part, words, tags[words])

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..data.arrays import Floats, Ints
 from ..data.words import Words
-from ..kernels.lstm import Fed, by_step, feed_gates, run_layer
+from ..kernels.lstm import Fed, Layer, by_step
 from ..storage.weights import WeightReader
 from .spec import Encoder, EncoderSpec, read_lstm
 from .type_cache import TypeCache
@@ -42,21 +42,21 @@ class FastBiLSTM:
         self.residual, units = spec.residual, spec.width // 2
         self.embed = spec.embedding.load(weights / "embedding")
         self.layers = [
-            (
+            Layer(
                 read_lstm(weights / "forwards" / depth, width, units),
                 read_lstm(weights / "backwards" / depth, width, units),
             )
             for depth, width in enumerate(spec.input_widths)
         ]
-        gates = len(self.layers[0][0].feed.bias)
+        gates = self.layers[0].gates
         self.fed = TypeCache[Ints](self._feed, np.empty((0, 2, gates), np.int16))
 
     def _feed(self, types: Words) -> Ints:
-        return feed_gates(self.layers[0], self.embed(types))
+        return self.layers[0].feed(self.embed(types))
 
     def __call__(self, words: Words) -> Floats:
         steps = by_step(words.lengths, len(words.keys))
-        vectors = run_layer(self.layers[0], steps, fed=Fed(*self.fed.find(words)))
+        vectors = self.layers[0](steps, fed=Fed(*self.fed.find(words)))
         for layer in self.layers[1:]:
-            vectors = run_layer(layer, steps, vectors, adds=self.residual)
+            vectors = layer(steps, vectors, adds=self.residual)
         return vectors

@@ -9,6 +9,7 @@ import numpy as np
 from ..data.arrays import Floats, Ints, offsets, windows
 from ..data.spelling import GROUPS, Features, characters
 from ..data.words import Words
+from ..kernels.binding import bind
 from ..kernels.compilation import flat_kernel
 from ..kernels.vectors import (
     FLOAT,
@@ -45,6 +46,7 @@ class SumEmbeddingSpec:
         if self.pretrained_width:
             layer = read_linear(weights / "pretrained", self.pretrained_width, width)
             project = layer.packed()
+        add_up = bind(_embed, (table, gain, bias))
         find = SpellingRows(Features(self.marks), (weights / "lexicon").inventory)
 
         def embed(words: Words) -> Floats:
@@ -53,7 +55,7 @@ class SumEmbeddingSpec:
                 sums = np.zeros((len(rows), width), np.float32)
             else:
                 sums = np.ascontiguousarray(project(self.pretrained(words)))
-            _embed(table, rows, gain, bias, sums)
+            add_up(rows, sums)
             return sums
 
         return embed
@@ -66,8 +68,9 @@ class SumEmbeddingSpec:
 
 
 @flat_kernel
-def _embed(table: Table, rows: Ints, gain: Floats, bias: Floats, sums: Floats) -> None:
+def _embed(weights: tuple[Table, Floats, Floats], rows: Ints, sums: Floats) -> None:
     """`rows` is (words, features)."""
+    table, gain, bias = weights
     _sum_and_normalise(table, rows, gain, bias, sums)
 
 

@@ -1,13 +1,16 @@
 """A small window network that says where sentences start."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ..data.arrays import Bools, Floats, Ints
 from ..data.spelling import FEW_MARKS
 from ..data.words import Words
-from ..kernels.compilation import flat_kernel
+from ..kernels.binding import pooled
+from ..kernels.compilation import flat_kernel, inner_kernel
+from ..kernels.matmul import SET, Matrix, multiply
 from ..kernels.templates import activate, add_rows, score
 from ..storage.weights import WeightReader
 from .cues import VALUES, find_cues
@@ -53,38 +56,65 @@ class SegmenterSpec:
 
 def window_rows(gaps: Bools, texts: Ints, window: int) -> Ints:
     """Each word's templates. `texts` numbers the text that each word is in."""
-    _fill_rows(
-        gaps, texts, window, rows := np.zeros((len(gaps), 2 * window + 1), np.int64)
-    )
+    _fill_rows(gaps, texts, rows := np.empty((len(gaps), 2 * window + 1), np.int64))
     return rows
 
 
 @flat_kernel
-def _fill_rows(gaps: Bools, texts: Ints, window: int, rows: Ints) -> None:
-    count = len(gaps)
-    for word in range(count):
-        for other in range(max(word - window, 0), min(word + window, count)):
-            if texts[other] == texts[word]:
-                rows[word, other - word + window] = _SPECIAL_ROWS + other
-        pattern = 0
-        for other in range(word - 2, word + 1):
-            inside = (
-                0 <= other < count - 1
-                and texts[other] == texts[other + 1] == texts[word]
-            )
-            pattern = 2 * pattern + (gaps[other] if inside else True)
-        rows[word, -1] = 1 + pattern
+def _fill_rows(gaps: Bools, texts: Ints, rows: Ints) -> None:
+    for word in range(len(gaps)):
+        _find_rows(gaps, texts, word, rows[word])
+
+
+@inner_kernel
+def _find_rows(gaps: Bools, texts: Ints, word: int, rows: Ints) -> None:
+    count, window = len(gaps), len(rows) // 2
+    for place in range(2 * window):
+        other = word - window + place
+        inside = 0 <= other < count and texts[other] == texts[word]
+        rows[place] = _SPECIAL_ROWS + other if inside else 0
+    pattern = 0
+    for other in range(word - 2, word + 1):
+        inside = (
+            0 <= other < count - 1 and texts[other] == texts[other + 1] == texts[word]
+        )
+        pattern = 2 * pattern + (gaps[other] if inside else True)
+    rows[-1] = 1 + pattern
+
+
+class _Scorer(NamedTuple):
+    """The weights, and room for a slice of words."""
+
+    matrix: Matrix
+    cues: Floats
+    hidden_bias: Floats
+    weight: Floats
+    bias: Floats
+    table: Floats
+    products: Floats  # in the table
+    rows: Ints
+    hidden: Floats
 
 
 class FastSegmenter:
     def __init__(self, spec: SegmenterSpec, weights: WeightReader, cues: int) -> None:
-        self.window = spec.window
-        self.hidden = FastTemplateLayer(spec.hidden, weights / "hidden")
-        self.cues = np.zeros((VALUES, 0, spec.hidden_width), np.float32)
+        self.reach, units = spec.window + 2, spec.hidden_width
+        hidden = FastTemplateLayer(spec.hidden, weights / "hidden")
+        cue_table = np.zeros((VALUES, 0, units), np.float32)
         if cues:
-            self.cues = weights.array("cues", VALUES, cues, spec.hidden_width)
-        self.output = read_linear(weights / "output", spec.hidden_width, 1)
+            cue_table = weights.array("cues", VALUES, cues, units)
+        weight, bias, _ = read_linear(weights / "output", units, 1)
         self.embed = cached(spec.embedding.load(weights / "embedding"), spec.width)
+
+        def new_scorer() -> _Scorer:
+            return _Scorer(
+                *(hidden.matrix, cue_table, hidden.bias, weight, bias),
+                *hidden.new_table(_SLICE + 2 * self.reach),
+                np.empty(spec.hidden.templates, np.int64),
+                np.empty(units, np.float32),
+            )
+
+        self.score = pooled(_score, new_scorer)
 
     def __call__(self, words: Words, gaps: Bools) -> Floats:
         """The log odds that each word starts a sentence."""
@@ -92,38 +122,28 @@ class FastSegmenter:
         scores = np.empty(len(gaps), np.float32)
         cues = find_cues(words.keys, gaps, texts)
         for start in range(0, len(gaps), _SLICE):
-            before = min(start, self.window + 2)
-            seen = slice(start - before, start + _SLICE + self.window + 2)
-            table = self.hidden.tabulate(self.embed(words.alone(words.keys[seen])))
-            rows = window_rows(gaps[seen], texts[seen], self.window)
-            own = slice(start, start + _SLICE)
-            hidden = np.empty_like(self.hidden.bias)
-            _score(
-                table,
-                rows[before:],
-                self.cues,
-                cues[own],
-                self.hidden.bias,
-                *self.output[:2],
-                hidden,
-                scores[own],
-            )
+            before, own = min(start, self.reach), slice(start, start + _SLICE)
+            seen = slice(start - before, own.stop + self.reach)
+            vectors = self.embed(words.alone(words.keys[seen]))
+            self.score(vectors, gaps[seen], texts[seen], before, cues[own], scores[own])
         return scores
 
 
 @flat_kernel
 def _score(
-    table: Floats,
-    rows: Ints,
-    cue_table: Floats,
+    scorer: _Scorer,
+    vectors: Floats,
+    gaps: Bools,
+    texts: Ints,
+    before: int,
     cues: Ints,
-    hidden_bias: Floats,
-    weight: Floats,
-    bias: Floats,
-    hidden: Floats,
     scores: Floats,
 ) -> None:
+    """The last two leave out the words `before`, and any at the end."""
+    matrix, cue_table, hidden_bias, weight, bias, table, products, rows, hidden = scorer
+    multiply(matrix, vectors, products, SET)
     for word in range(len(scores)):
+        _find_rows(gaps, texts, before + word, rows)
         add_rows(cue_table, cues[word, : cue_table.shape[1]], hidden_bias, hidden)
-        activate(table, rows[word], hidden, hidden)
+        activate(table, rows, hidden, hidden)
         score(weight, bias, hidden, scores[word:])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import pairwise, starmap
 
 import numpy as np
 
@@ -12,9 +13,9 @@ from ..kernels.matmul import Matrix
 from ..lemmas.lemmatizer import Lemmatizer
 from ..storage.weights import WeightReader
 from ..transitions.constraints import class_of, external_pos
-from .fitting_tags import fit_tags
 from .head import Head, LabelHead, Slice
 from .lemmas import LemmaHead
+from .softmaxes import NO_MATRIX, Tagging, join
 from .spec import Linear, read_labels, read_linear
 
 # The column that the others have to agree with.
@@ -34,7 +35,7 @@ class TaggerSpec:
         return [name for name, share in self.shares.items() if share]
 
     def load(self, weights: WeightReader, width: int) -> tuple[Head, ...]:
-        project = None
+        project = NO_MATRIX
         if self.hidden_width:
             project = read_linear(
                 weights / "project", width, self.hidden_width
@@ -57,17 +58,18 @@ class TagHead(LabelHead):
 
     def __init__(
         self,
-        project: Matrix | None,
+        project: Matrix,
         layers: Mapping[str, Linear],
         pairs: Mapping[str, Iterable[tuple[str, str]]],
     ) -> None:
         super().__init__({name: layer.labels for name, layer in layers.items()})
-        self.project = project
-        # The columns that have to agree with the main one.
-        self.others = [n for n in self.keys if MAIN_COLUMN in self.keys.keys() - {n}]
-        self.outputs = {
-            n: layers[n].packed() for n in self.keys if n not in self.others
-        }
+        self.free = [MAIN_COLUMN] if MAIN_COLUMN in self.keys else list(self.keys)
+        self.bound = [name for name in self.keys if name not in self.free]
+        allowed = [self._allowed(name, pairs.get(name, ())) for name in self.bound]
+        bound = join([layers[name] for name in self.bound], allowed)
+        free = join([layers[name] for name in self.free])
+        self._tag = self._retag = Tagging(project, free, bound)
+        self._places = list(starmap(slice, pairwise(free.edges[0].tolist())))
         self.classes = np.array(list(map(class_of, self.labels.get("pos", ()))), int)
         external = [external_pos(own) for own in self.labels.get("morph", ())] or [""]
         is_external = np.array(list(map(bool, external)))
@@ -75,35 +77,27 @@ class TagHead(LabelHead):
         self._classes = np.where(
             is_external, list(map(class_of, external)), self.classes[:, None]
         )
-        if self.others:
-            allowed = [self._allowed(n, pairs.get(n, ())) for n in self.others]
-            fitting = fit_tags([layers[name] for name in self.others], allowed)
-            self._fitting = self._refitting = fitting
-        if "morph" in self.others:
+        if "morph" in self.bound:
             # A word that is tagged again is not to have an ExtPos.
-            morph = self.others.index("morph")
-            self._refitting = fitting.penalised(morph, 1000 * is_external)
+            bound = bound.penalised(self.bound.index("morph"), 1000 * is_external)
+            self._retag = Tagging(project, free, bound)
 
     def predict(self, analysis: Analysis, part: Slice, options: Options) -> None:
-        hidden = part.vectors if self.project is None else self.project(part.vectors)
-        part.hidden, part.tagger = hidden, self
-        for name, output in self.outputs.items():
-            part.scores[name] = scores = output(hidden)
-            part.tags[name] = scores.argmax(axis=1)
-        if self.others:
-            best = self._fitting.best(hidden, part.tags[MAIN_COLUMN])
-            for softmax, name in enumerate(self.others):
-                part.tags[name] = best[softmax]
-        for name, keys in self.keys.items():
-            analysis.columns[name][part.place] = keys[part.tags[name]]
+        part.hidden, scores, best = self._tag(part.vectors)
+        part.tagger = self
+        for name, place in zip(self.free, self._places, strict=True):
+            part.scores[name] = scores[:, place]
+        for softmax, name in enumerate(self.free + self.bound):
+            part.tags[name] = own = best[softmax]
+            analysis.columns[name][part.place] = self.keys[name].take(own)
 
     def scores(self, part: Slice, name: str) -> Floats:
         """(words, labels), with minus infinity for those that are ruled out."""
-        if name not in self.others:
+        if name in self.free:
             return part.scores[name]
         assert part.hidden is not None
         pos = part.tags[MAIN_COLUMN]
-        return self._fitting.scores(part.hidden, pos, self.others.index(name))
+        return self._tag.bound.scores(part.hidden, pos, self.bound.index(name))
 
     def word_classes(self, part: Slice) -> Ints:
         """As the constraints on a tree take them."""
@@ -112,8 +106,8 @@ class TagHead(LabelHead):
     def retag(self, analysis: Analysis, part: Slice, words: Ints, pos: Ints) -> None:
         """Give some of the slice's words these parts of speech, and tags to fit."""
         assert part.hidden is not None
-        best = self._refitting.best(part.hidden[words], pos) if self.others else ()
-        for name, own in zip([MAIN_COLUMN, *self.others], [pos, *best], strict=True):
+        best = self._retag.again(part.hidden[words], pos)
+        for name, own in zip(self.free + self.bound, best, strict=True):
             analysis.columns[name][part.place][words] = self.keys[name][own]
 
     def _allowed(self, name: str, pairs: Iterable[tuple[str, str]]) -> Bools:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.arrays import Floats, Ints
+from .binding import bind
 from .compilation import flat_kernel
 from .matmul import ADD, SET, TILE_COLUMNS, Matrix, multiply
 from .vectors import FLOAT, SHORT, Array, Value, maximum, minimum, spans, vector_kernel
@@ -70,23 +71,55 @@ _NO_INPUTS = np.empty((0, 0), np.float32)
 _NOT_FED = Fed(np.empty((0, 0, 0), np.int16), np.empty(0, np.int64))
 
 
-def feed_gates(directions: tuple[Direction, Direction], inputs: Floats) -> Ints:
-    """Rows for the table of a Fed."""
-    gates = len(directions[0].feed.bias)
-    table = np.empty((len(inputs), 2, gates), np.int16)
-    room = np.empty((min(len(inputs), _BLOCK_WORDS), gates), np.float32)
-    _feed_gates(directions, np.ascontiguousarray(inputs, np.float32), table, room)
-    return table
+class Layer:
+    def __init__(self, forwards: Direction, backwards: Direction) -> None:
+        self.units, self.gates = forwards.feed.outputs // 4, len(forwards.feed.bias)
+        self._feed = bind(_feed_gates, (forwards.feed, backwards.feed))
+        self._run = bind(_run_layer, (forwards, backwards))
+
+    def feed(self, inputs: Floats) -> Ints:
+        """Rows for the table of a Fed."""
+        table = np.empty((len(inputs), 2, self.gates), np.int16)
+        room = np.empty((min(len(inputs), _BLOCK_WORDS), self.gates), np.float32)
+        self._feed(np.ascontiguousarray(inputs, np.float32), table, room)
+        return table
+
+    def __call__(
+        self,
+        steps: Steps,
+        inputs: Floats = _NO_INPUTS,
+        *,
+        adds: bool = False,
+        fed: Fed = _NOT_FED,
+    ) -> Floats:
+        """Both directions' states side by side, or with `adds` those plus the inputs.
+
+        It takes either `inputs`, or what they have `fed` the gates.
+        """
+        sentences, words = steps.edges[:2].item(-1), steps.words.shape[1]
+        rows = min(_BLOCK_WORDS + sentences, words)
+        self._run(
+            *steps,
+            *fed,
+            inputs,
+            adds,
+            outputs := np.empty((words, 2 * self.units), np.float32),
+            np.zeros((2, sentences, self.units), np.float32),
+            np.empty((sentences, self.units), np.float32),
+            np.empty((rows, inputs.shape[1]), np.float32),
+            np.empty((rows, self.gates), np.float32),
+        )
+        return outputs
 
 
 @flat_kernel
 def _feed_gates(
-    directions: tuple[Direction, Direction], inputs: Floats, table: Ints, room: Floats
+    feeds: tuple[Matrix, Matrix], inputs: Floats, table: Ints, room: Floats
 ) -> None:
     for side in range(2):
         for start in range(0, len(inputs), _BLOCK_WORDS):
             block = inputs[start : start + _BLOCK_WORDS]
-            multiply(directions[side].feed, block, room, SET)
+            multiply(feeds[side], block, room, SET)
             for row in range(len(block)):
                 _to_shorts(room[row], table[start + row, side])
 
@@ -105,7 +138,8 @@ def _from_shorts(shorts: Array, gates: Array) -> None:
 
 
 def by_step(lengths: Ints, words: int) -> Steps:
-    edges, ranks = np.zeros((2, max(lengths.tolist(), default=0) + 1), np.int64)
+    size = max(lengths.tolist(), default=0) + 1
+    edges, ranks = np.zeros(size, np.int64), np.zeros(size, np.int64)
     _order(lengths, edges, ranks, order := np.empty((2, words), np.int64))
     return Steps(edges, order)
 
@@ -126,37 +160,6 @@ def _order(lengths: Ints, edges: Ints, ranks: Ints, order: Ints) -> None:
             order[1, edges[step] + ranks[length]] = start + length - 1 - step
         ranks[length] += 1
         start += length
-
-
-def run_layer(
-    directions: tuple[Direction, Direction],
-    steps: Steps,
-    inputs: Floats = _NO_INPUTS,
-    *,
-    adds: bool = False,
-    fed: Fed = _NOT_FED,
-) -> Floats:
-    """Both directions' states side by side, or with `adds` those plus the inputs.
-
-    It takes either `inputs`, or what they have `fed` the gates.
-    """
-    recurrent, words = directions[0].recurrent, steps.words.shape[1]
-    sentences, units = steps.edges[:2].item(-1), recurrent.outputs // 4
-    rows = min(_BLOCK_WORDS + sentences, words)
-    outputs = np.empty((words, 2 * units), np.float32)
-    _run_layer(
-        directions,
-        *steps,
-        *fed,
-        inputs,
-        adds,
-        outputs,
-        np.zeros((2, sentences, units), np.float32),
-        np.empty((sentences, units), np.float32),
-        np.empty((rows, inputs.shape[1]), np.float32),
-        np.empty((rows, len(recurrent.bias)), np.float32),
-    )
-    return outputs
 
 
 @flat_kernel
