@@ -8,11 +8,17 @@ import numpy as np
 from ..data.arrays import Bools, Floats, Ints
 from ..kernels.binding import bind
 from ..kernels.compilation import flat_kernel, inner_kernel
-from ..kernels.matmul import SET, TILE_COLUMNS, Matrix, multiply, pack, some_tiles
+from ..kernels.matmul import (
+    NO_MATRIX,
+    SET,
+    TILE_COLUMNS,
+    Matrix,
+    multiply,
+    pack,
+    some_tiles,
+)
 from ..kernels.templates import best_of
 from .spec import Linear
-
-NO_MATRIX = pack(np.zeros((0, 1), np.float32))
 
 
 class Softmaxes(NamedTuple):

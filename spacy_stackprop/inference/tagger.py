@@ -9,13 +9,13 @@ import numpy as np
 from ..data.analysis import Analysis
 from ..data.arrays import Bools, Floats, Ints, number_labels
 from ..data.options import Options
-from ..kernels.matmul import Matrix
+from ..kernels.matmul import NO_MATRIX, Matrix
 from ..lemmas.lemmatizer import Lemmatizer
 from ..storage.weights import WeightReader
 from ..transitions.constraints import class_of, external_pos
 from .head import Head, LabelHead, Slice
 from .lemmas import LemmaHead
-from .softmaxes import NO_MATRIX, Tagging, join
+from .softmaxes import Tagging, join
 from .spec import Linear, read_labels, read_linear
 
 # The column that the others have to agree with.

@@ -30,6 +30,8 @@ from ..storage.files import replacing
 _TOOLS = [library.__version__ for library in (numba, llvmlite, np)], sys.version
 # Taken as the first kernel is defined, since the files may change while we run.
 _NAME = f"stackprop-{text_digest(repr((code_digest(), _TOOLS)))}"
+# Each loads a shared kernel, which has to come before any kernel that calls it.
+LINKS: list[Callable[[], None]] = []
 
 
 @cache
@@ -49,6 +51,7 @@ class KernelCache(NullCache):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.module, self.name = function.__module__, function.__qualname__
+        self.links = LINKS
 
     def _path(self, signature: Any, codegen: Any) -> Path:
         if (root := folder()) is None:
@@ -57,6 +60,8 @@ class KernelCache(NullCache):
         return root / f"{self.name}-{key}.nbc"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        for link in self.links:
+            link()
         context.refresh()
         try:
             parts = pickle.loads(self._path(signature, context.codegen()).read_bytes())

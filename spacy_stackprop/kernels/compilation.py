@@ -3,11 +3,14 @@
 A kernel cannot use a name that was imported lazily.
 """
 
+import inspect
 from collections.abc import Callable
 from typing import Any
 
 import numba
+from numba import types
 from numba.core.typing.templates import infer_global
+from numba.extending import intrinsic
 
 from .cache import KernelCache
 from .compilers import FlatCompiler, Part
@@ -53,5 +56,23 @@ def inner_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """
     # numba's own `register_jitable` would compile a copy for each kind of caller.
     _PARTS.append(part := Part(function, _OPTIONS | {"_nrt": False}))
-    infer_global(function, numba.types.Dispatcher(part))
+    infer_global(function, types.Dispatcher(part))
     return function
+
+
+def written_by(
+    generate: Callable[..., None], function: Any, kinds: tuple[Any, ...] = ()
+) -> Any:
+    """For kernels to call as they would `function`, which returns nothing.
+
+    `generate` writes LLVM code in place of the call, for any types or these `kinds`.
+    """
+
+    def infer(_: Any, *given: Any) -> Any:
+        return types.void(*kinds or map(types.unliteral, given)), generate
+
+    context = inspect.Parameter("_", inspect.Parameter.POSITIONAL_ONLY)
+    own = inspect.signature(function).parameters.values()
+    infer.__signature__ = inspect.Signature([context, *own])  # type: ignore[attr-defined]
+    infer.__name__ = function.__name__
+    return intrinsic(infer)

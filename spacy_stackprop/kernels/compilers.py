@@ -12,6 +12,9 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
 
+# They are for closures and for arithmetic on whole arrays.
+_SKIPPED = "inline_closure_likes", "nopython_rewrites"
+
 
 class _FlatLibrary(JITCodeLibrary):
     def _optimize_functions(self, module: Any) -> None:
@@ -46,6 +49,14 @@ class _PartLibrary(_FlatLibrary):
 
 class FlatCompiler(Compiler):
     library = _FlatLibrary
+
+    def define_pipelines(self) -> Any:
+        (manager,) = super().define_pipelines()
+        manager.passes = [
+            own for own in manager.passes if own[0].name() not in _SKIPPED
+        ]
+        manager.finalize()
+        return [manager]
 
     def compile_extra(self, function: Any) -> Any:
         codegen = self.state.targetctx.codegen()

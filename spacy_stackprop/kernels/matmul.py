@@ -10,12 +10,15 @@ weights as finely as lets no inputs overflow a sum of 16 bits.
 
 from typing import Any, NamedTuple
 
+import numba
 import numpy as np
+from numba import types
 from numpy.typing import NDArray
 
 from ..data.arrays import Floats, Ints
 from .compilation import Int, flat_kernel, inner_kernel
 from .instructions import Instructions, add_pairs, available
+from .sharing import shared_kernel
 from .vectors import (
     BYTE,
     FLOAT,
@@ -126,6 +129,10 @@ def _aligned(array: NDArray[Any]) -> NDArray[Any]:
     return copy
 
 
+NO_MATRIX = pack(np.zeros((0, 1), np.float32))
+_ROWS_IN, _ROWS_OUT = (types.Array(types.float32, 2, "C", own) for own in (True, False))
+
+
 def product(matrix: Matrix, inputs: Floats) -> Floats:
     """inputs @ weight.T + bias, as wide as `bias`."""
     outputs = np.empty((len(inputs), len(matrix.bias)), np.float32)
@@ -148,7 +155,7 @@ def some_tiles(matrix: Matrix, start: Int, stop: Int) -> Matrix:
     return Matrix(*own, bias, stride, inputs, len(bias))
 
 
-@inner_kernel
+@shared_kernel(numba.typeof(NO_MATRIX), _ROWS_IN, _ROWS_OUT, types.int64)
 def multiply(matrix: Matrix, inputs: Floats, outputs: Floats, mode: Int) -> None:
     """SET `outputs` to inputs @ weight.T + bias, or ADD the product alone to them.
 

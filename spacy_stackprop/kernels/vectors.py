@@ -5,7 +5,6 @@ them is written down as LLVM code. So `range` and `if` act while it compiles, an
 `loop` and `when` while it runs. Its floats are rounded alike on every CPU.
 """
 
-import inspect
 import math
 import operator
 from collections.abc import Callable, Iterator, Sequence
@@ -16,7 +15,8 @@ from typing import Any, NamedTuple
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+
+from .compilation import written_by
 
 # In lanes. They are not those of any one CPU, as the order of a sum depends on them.
 WIDTHS = 32, 8, 0
@@ -275,11 +275,4 @@ def vector_kernel(function: Callable[..., None]) -> Callable[..., None]:
         with _builder.set(builder):
             function(*map(stand_in, signature.args, arguments, strict=True))
 
-    def infer(_: Any, *kinds: Any) -> Any:
-        return types.void(*map(types.unliteral, kinds)), generate
-
-    own = inspect.signature(function)
-    context = inspect.Parameter("_", inspect.Parameter.POSITIONAL_ONLY)
-    infer.__signature__ = own.replace(parameters=[context, *own.parameters.values()])  # type: ignore[attr-defined]
-    infer.__name__ = function.__name__
-    return intrinsic(infer)
+    return written_by(generate, function)
