@@ -6,10 +6,8 @@ strings, so a change here is a change of the model format.
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
-from itertools import chain
-from operator import itemgetter
 from typing import Literal
 
 
@@ -28,7 +26,7 @@ LINE_BREAKS = "\n\r\x85\u2028\u2029"
 # They part words as a space does.
 ZERO_WIDTH = "\u200b\ufeff"
 _SHAPES = _Shapes()
-_LONG_RUN = re.compile(r"(.)(?=\1\1\1\1)")  # all but the last four of a run
+_LONG_RUN = re.compile(r"(?<=(.))(?<=\1\1\1\1)\1+")  # all but the first four of a run
 _DIGIT = re.compile(r"\d")
 _PLAIN_QUOTES = str.maketrans("‘’‚“”„", "'''\"\"\"")
 _LONGEST = 64
@@ -70,25 +68,26 @@ class Features:
 
     def __init__(self, marks: str) -> None:
         self.marks = marks
-        self._parts = [itemgetter(_PARTS[mark]) for mark in marks[2:]]
+        # For each mark: its line in `spelled`, and its characters there.
+        self.parts = [(0, slice(None)), (1, slice(None))]
+        self.parts += [(0, _PARTS[mark]) for mark in marks[2:]]
 
     def __call__(self, text: str) -> tuple[str, ...]:
         return _marked(self, text)
 
-    def bodies(self, texts: Sequence[str]) -> list[Iterable[str]]:
-        """For each mark, those of all the words."""
-        # No plain word holds a line break, so all can be worked on at once.
-        texts = [text if _IS_SIMPLE(text) else characters(text) for text in texts]
-        lines = "\n".join(texts)
-        smalls = lower(lines).split("\n")
-        shapes = _LONG_RUN.sub("", lines.translate(_SHAPES)).split("\n")
-        return [smalls, shapes, *(map(part, smalls) for part in self._parts)]
+
+def spelled(texts: Sequence[str]) -> str:
+    """A line for each word in small letters, and then a line for each one's shape."""
+    texts = [text if _IS_SIMPLE(text) else characters(text) for text in texts]
+    # No plain word holds a line break, so all can be worked on at once.
+    lines = "\n".join(texts)
+    return f"{lower(lines)}\n{_LONG_RUN.sub('', lines.translate(_SHAPES))}\n"
 
 
 @lru_cache(maxsize=2**15)
 def _marked(kind: Features, text: str) -> tuple[str, ...]:
-    bodies = chain.from_iterable(kind.bodies([text]))
-    return tuple(map(str.__add__, kind.marks, bodies, strict=True))
+    lines, parts = spelled([text]).split("\n"), zip(kind.marks, kind.parts, strict=True)
+    return tuple(mark + lines[line][part] for mark, (line, part) in parts)
 
 
 FORM_MARK, ALL_MARKS, FEW_MARKS = "=", "=#12345abcd", "=#12"

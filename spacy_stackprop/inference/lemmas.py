@@ -10,10 +10,10 @@ from ..data.analysis import Analysis
 from ..data.arrays import Bools, Hashes
 from ..data.options import Options
 from ..kernels.compilation import flat_kernel
+from ..kernels.hashing import Memo, mix
 from ..kernels.matmul import Matrix
 from ..lemmas.candidates import Tags
 from ..lemmas.lemmatizer import Doubt, Lemmatizer
-from ..tokenizer.hashing import Memo, mix
 from .head import Head, Slice
 
 TAG_COLUMNS = "pos", "tag", "morph"

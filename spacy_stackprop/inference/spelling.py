@@ -1,16 +1,16 @@
 """The rows of words' Features in a lexicon, found by hash without making strings."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from ..data.arrays import Hashes, Ints
 from ..data.emoji import with_smileys
-from ..data.spelling import _PARTS, FORM_MARK, Features
+from ..data.spelling import FORM_MARK, Features, spelled
 from ..kernels.compilation import flat_kernel
+from ..kernels.hashing import mix
 from ..kernels.numbering import Numbering
-from ..tokenizer.hashing import mix
 from ..tokenizer.units import code_points
 from .lexicon import UNKNOWN
 
@@ -19,44 +19,41 @@ _LINE_BREAK = ord("\n")
 # from its start, or minus so many from its end.
 _ALL = 2**31
 _AS_WRITTEN = np.array([[0, 0, _ALL]])
-_F = Features("=#")
 
 
 class SpellingRows:
     def __init__(self, features: Features, lexicon: Sequence[str]) -> None:
-        self._features, self._lexicon = features, lexicon
+        self._lexicon = lexicon
         self._forms = {feature for feature in lexicon if feature[0] == FORM_MARK}
-        form, shape, *parts = features.marks
+        parts = zip(map(ord, features.marks), features.parts, strict=True)
         self._parts = np.array(
-            [
-                (ord(form), 0, _ALL),
-                (ord(shape), 1, _ALL),
-                *(
-                    (ord(mark), 0, _PARTS[mark].start or _PARTS[mark].stop)
-                    for mark in parts
-                ),
-            ]
+            [(mark, line, own.start or own.stop or _ALL) for mark, (line, own) in parts]
         )
 
     # Not at once, so that loading a model runs no compiled code.
     @cached_property
     def _rows(self) -> Numbering:
         rows = Numbering(count := len(self._lexicon), UNKNOWN + 1)
-        rows.add(_hashes("\n".join(self._lexicon), count, _AS_WRITTEN))
+        lines = "\n".join([*self._lexicon, ""])
+        rows.add(_hashes(code_points(lines), count, _AS_WRITTEN))
         return rows
 
     def __call__(self, texts: list[str]) -> Ints:
         """(words, features)"""
-        a, b = _F.bodies(with_smileys(texts, self._forms, FORM_MARK))
-        hashes = _hashes("\n".join(a + b), len(texts), self._parts)
+        points = _points(*with_smileys(texts, self._forms, FORM_MARK))
+        hashes = _hashes(points, len(texts), self._parts)
         return self._rows.find(hashes).reshape(len(texts), len(self._parts))
 
 
-def _hashes(lines: str, words: int, parts: Ints) -> Hashes:
+# In a short text, the segmenter and then the encoder meet the same new words.
+@lru_cache(maxsize=1)
+def _points(*texts: str) -> Ints:
+    return code_points(spelled(texts) if texts else "")
+
+
+def _hashes(points: Ints, words: int, parts: Ints) -> Hashes:
     """The lines are all the words' first, and then any second."""
-    hashes = np.empty(words * len(parts), np.uint64)
-    if words:
-        _hash(code_points(lines + "\n"), parts, hashes)
+    _hash(points, parts, hashes := np.empty(words * len(parts), np.uint64))
     return hashes
 
 

@@ -28,8 +28,8 @@ class _FlatLibrary(JITCodeLibrary):
             elif function.name.startswith("_ZN") and not function.is_declaration:
                 # Else the kernel would be copied into its wrapper for Python.
                 function.add_function_attribute("noinline")
-        # The loops that gain from vectors are in vector kernels.
-        builder = self._codegen._pass_builder(opt=2, loop_vectorize=False)
+        # More would gain nothing, as the loops that matter are in vector kernels.
+        builder = self._codegen._pass_builder(opt=1, loop_vectorize=False)
         builder.getModulePassManager().run(self._final_module, builder)
 
 

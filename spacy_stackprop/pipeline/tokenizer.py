@@ -19,8 +19,8 @@ from spacy.vocab import Vocab
 
 from ..data.spelling import is_blank
 from ..formats.prose import read_prose
+from ..kernels.hashing import Memo
 from ..storage.checksums import check_seal
-from ..tokenizer.hashing import Memo
 from ..tokenizer.lexemes import speed_up
 from ..tokenizer.model import TokenizerModel
 from ..tokenizer.norms import Norms

@@ -6,6 +6,8 @@ import numpy as np
 
 from ..data.arrays import Bools, Floats, Hashes, Ints
 from ..kernels.compilation import flat_kernel, inner_kernel
+from ..kernels.hashing import mix
+from ..kernels.pointers import Pointer, pointer
 from .features import (
     BITS,
     FEATURES,
@@ -14,8 +16,6 @@ from .features import (
     find_word_features,
     summarise,
 )
-from .hashing import mix
-from .pointers import Pointer, pointer
 from .rules import CUT
 from .units import (
     CAPITAL,

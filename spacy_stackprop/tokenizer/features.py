@@ -6,8 +6,8 @@ Saved tokenizers depend on these, so a change here is a change of the model form
 import numpy as np
 
 from ..kernels.compilation import inner_kernel
-from .hashing import ODD, mix
-from .pointers import Pointer
+from ..kernels.hashing import ODD, mix
+from ..kernels.pointers import Pointer
 from .units import DIGIT, MARGIN, OTHER, SPACE, Units
 
 BITS = 20

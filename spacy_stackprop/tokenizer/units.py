@@ -7,6 +7,7 @@ depend on the codes and kinds, so a change here is a change of the model format.
 import sys
 import unicodedata
 import zlib
+from codecs import BOM_UTF32
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +36,7 @@ class Units(NamedTuple):
 
 
 def code_points(text: str) -> Ints:
-    return np.frombuffer(text.encode("utf-32-le"), np.uint32)
+    return np.frombuffer(text.encode("utf-32"), np.uint32, -1, len(BOM_UTF32))
 
 
 def to_units(points: Ints, spare: int = 0) -> tuple[Units, int]:

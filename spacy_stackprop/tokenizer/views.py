@@ -7,8 +7,8 @@ depend on this, so a change here is a change of the model format.
 """
 
 from ..kernels.compilation import inner_kernel
+from ..kernels.pointers import Pointer
 from .features import summarise
-from .pointers import Pointer
 from .units import DIGIT, EDGE, MARGIN, OTHER, SMALL, SPACE, Units, code_of
 
 # In units, on each side.

@@ -9,8 +9,8 @@ import spacy
 from helpers import cut, paragraphs, untrained_tokenizer
 from spacy.attrs import IS_ALPHA
 
+from spacy_stackprop.kernels.hashing import Memo
 from spacy_stackprop.pipeline.tokenizer import Tokenizer
-from spacy_stackprop.tokenizer.hashing import Memo
 from spacy_stackprop.tokenizer.lexemes import FASTER
 
 

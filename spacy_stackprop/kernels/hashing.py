@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..data.arrays import Hashes, Ints
-from ..kernels.compilation import flat_kernel, inner_kernel
+from .compilation import flat_kernel, inner_kernel
 from .pointers import pointer
 
 ODD = np.uint64(0x9E3779B97F4A7C15)
