@@ -1,6 +1,7 @@
 """The learned tokenizer, as spaCy takes one."""
 
 import gc
+from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -45,27 +46,42 @@ class Tokenizer:
         speed_up(vocab.lex_attr_getters)
 
     def __call__(self, text: str) -> Doc:
-        tokens, norms, memo = self.model.split(text), self._norms, self._keys
-        starts, ends, hashes = tokens.starts.data, tokens.ends.data, tokens.hashes.data
-        new = memo.recall(tokens.hashes, found := np.empty(len(hashes), np.uint64))
-        keys, spaces, normed = found.tolist(), tokens.spaces.tolist(), []
-        for token in new:
-            word = text[starts[token] : ends[token]]
-            key = keys[token] = self.vocab.strings.add(word)
-            if key in norms.places:
-                normed.append(token)
-            else:
-                memo.remember(hashes[token], key)
+        keys, spaces, normed = self._read(text, recall=True)
         try:
             # From keys, this takes a quarter of the time that it does from strings.
-            doc = Doc(self.vocab, keys, spaces)
+            doc = Doc(self.vocab, keys, spaces)  # type: ignore[arg-type]
         except KeyError:  # The end of a memory zone has freed one of the strings.
-            words = [text[start:end] for start, end in zip(starts, ends, strict=True)]
-            doc = Doc(self.vocab, words, spaces)
+            self._read(text, recall=False)
+            doc = Doc(self.vocab, keys, spaces)  # type: ignore[arg-type]
         for token in normed:
-            if norm := norms.find(keys, spaces, token):
+            if norm := self._norms.find(keys, spaces, token):
                 doc[token].norm_ = norm
         return doc
+
+    def _read(self, text: str, recall: bool) -> tuple[array[int], bytearray, list[int]]:
+        """The tokens' keys and spaces, and the places of those that may have a norm.
+
+        It adds to the vocabulary the strings that it does not `recall`.
+        """
+        keys, spaces, normed = array("Q"), bytearray(), []
+        memo, add, has_norm = self._keys, self.vocab.strings.add, self._norms.places
+        for stretch, tokens in self.model.split(text):
+            starts, ends, hashes = (
+                tokens.starts.data,
+                tokens.ends.data,
+                tokens.hashes.data,
+            )
+            found, first = np.empty(len(hashes), np.uint64), len(keys)
+            new = memo.recall(tokens.hashes, found) if recall else range(len(found))
+            keys.frombytes(found.tobytes())
+            spaces.extend(tokens.spaces.tolist())
+            for token in new:
+                key = keys[first + token] = add(stretch[starts[token] : ends[token]])
+                if key in has_norm:
+                    normed.append(first + token)
+                else:
+                    memo.remember(hashes[token], key)
+        return keys, spaces, normed
 
     @property
     def rules(self) -> Cases:

@@ -3,7 +3,7 @@
 import random
 import unicodedata
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple, Self
 
@@ -16,6 +16,7 @@ from .boundaries import Tokens, cut, learn, new_memory, new_weights
 from .codes import code_lessons
 from .features import BITS
 from .rules import Rules
+from .stretches import in_stretches
 
 # spaCy's tokenizer would load this as one with no rules. A pattern that does not
 # compile is the one way to make it stop, and to say why.
@@ -66,8 +67,11 @@ class TokenizerModel(NamedTuple):
         weights = learn(text, Rules().fixed_boundaries(text), starts, joins)
         return type(self)(weights, new_memory(), joins, rules=self.rules)
 
-    def split(self, text: str) -> Tokens:
-        fixed = self.rules.fixed_boundaries(text)
+    def split(self, text: str) -> Iterator[tuple[str, Tokens]]:
+        """Stretches of the text, each with the next tokens."""
+        return in_stretches(self._cut, text, self.rules.fixed_boundaries(text))
+
+    def _cut(self, text: str, fixed: Ints) -> Tokens:
         return cut(text, fixed, self.weights, self.whole, self.joins, self.has_views)
 
     def to_bytes(self) -> bytes:

@@ -26,7 +26,7 @@ class Norms:
             key: sorted(own, key=lambda p: (-p[1], p)) for key, own in places.items()
         }
 
-    def find(self, keys: list[int], spaces: list[int], token: int) -> str:
+    def find(self, keys: Sequence[int], spaces: Sequence[int], token: int) -> str:
         """That of a token that is among the `places`, or else the empty string."""
         for place, size in self.places[keys[token]]:
             start, end = token - place, token - place + size

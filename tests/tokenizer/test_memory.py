@@ -5,12 +5,15 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pytest
 import spacy
 from helpers import cut, paragraphs, untrained_tokenizer
 from spacy.attrs import IS_ALPHA
 
+import spacy_stackprop
 from spacy_stackprop.kernels.hashing import Memo
 from spacy_stackprop.pipeline.tokenizer import Tokenizer
+from spacy_stackprop.tokenizer import stretches
 from spacy_stackprop.tokenizer.lexemes import FASTER
 
 
@@ -82,3 +85,29 @@ def test_the_users_own_lexical_attributes_stay():
         False,
         True,
     ]
+
+
+@pytest.mark.parametrize("joins", [False, True])
+def test_a_long_text_is_cut_in_stretches_as_it_is_whole(joins, monkeypatch):
+    nlp, rng = spacy_stackprop.load("en"), random.Random(0)
+    nlp.tokenizer.model = nlp.tokenizer.model._replace(joins=joins)
+    nlp.tokenizer.add_special_case(long := "a b c d e f g h", [{"ORTH": long}])
+    odd = [
+        long,
+        "\n\n",
+        "\u200b",
+        "J. K.",
+        "3.",
+        "can't",
+        "www.a.com/b",
+        ":)",
+        "\u0301",
+    ]
+    words = " ".join(paragraphs(40)).split() + odd * 60
+    text = "".join(
+        w + rng.choice([" "] * 6 + ["", "  "]) for w in rng.choices(words, k=2000)
+    )
+    whole = nlp.make_doc(text).to_array(["ORTH", "SPACY", "NORM"])
+    monkeypatch.setattr(stretches, "_STRETCH", 1)
+    assert len(list(nlp.tokenizer.model.split(text))) > 50
+    assert np.array_equal(nlp.make_doc(text).to_array(["ORTH", "SPACY", "NORM"]), whole)
