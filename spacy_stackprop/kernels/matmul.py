@@ -4,8 +4,9 @@ Integer sums are exact and each row has its own scale, so a row's result depends
 neither on the CPU nor on the rows beside it, which BLAS does not promise. They start
 no threads, so a process may fork afterwards.
 
-A row is cut into sections. The inputs of a section are rounded to within 63, and its
-weights as finely as lets no inputs overflow a sum of 16 bits.
+Some CPUs are fast only if the sums fit in 16 bits. A sum of products is at most the
+product of the two vectors' lengths, so inputs and weights are rounded as finely as
+keeps those lengths small enough. A wide layer is cut into sections, to keep that fine.
 """
 
 from typing import Any, NamedTuple
@@ -17,13 +18,14 @@ from numpy.typing import NDArray
 
 from ..data.arrays import Floats, Ints
 from .compilation import Int, flat_kernel, inner_kernel
-from .instructions import Instructions, add_pairs, available
+from .instructions import Instructions, available
 from .sharing import shared_kernel
 from .vectors import (
     BYTE,
     FLOAT,
     INDEX,
     INT,
+    SHORT,
     Array,
     Span,
     Value,
@@ -39,14 +41,18 @@ from .vectors import (
 )
 
 TILE_COLUMNS = 32
-_SECTION = 128
+_SECTION = 256
 # An input of 0 is kept as this, since x86 multiplies signed bytes by unsigned ones.
 _ZERO = 64
-_MOST_WEIGHT, _MOST_IN_A_SUM = 127, (2**15 - 1) // _ZERO
-_TINY = 1e-20
+_MOST_INPUT, _MOST_WEIGHT = _ZERO - 1, 127
+# Of the weights of one sum, and of a section's inputs before rounding, which adds less
+# than a half to each.
+_WEIGHTS_LENGTH = 152
+_INPUTS_LENGTH = (2**15 - 1) // _WEIGHTS_LENGTH - _SECTION**0.5 / 2
+_TINY = 1e-15
 # A layer with fewer inputs costs little, and gets two more sections: for what rounding
 # left of its weights, and of its inputs.
-_NARROW, _SECOND_DIGIT = 24, 2 * (_ZERO - 1)
+_NARROW, _SECOND_DIGIT = 24, 80
 # Rows that stay in the first-level cache while the weights stream past.
 _BLOCK_ROWS = 32
 # Not plain numbers, for each of which numba would compile a copy.
@@ -57,7 +63,8 @@ class Matrix(NamedTuple):
     """A linear layer's weights, rounded and laid out tile by tile."""
 
     values: Ints  # (tiles, sections, fours of inputs, TILE_COLUMNS * 4)
-    starts: Ints  # (tiles, sections, TILE_COLUMNS * 2): of the sums, to cancel _ZERO
+    # (tiles, sections, 2, TILE_COLUMNS): what cancels _ZERO, in 32 bits and in pairs.
+    starts: Ints
     scales: Floats  # (tiles, sections, TILE_COLUMNS)
     bias: Floats  # (padded outputs,)
     stride: int  # from a section's first input to the next one's, or 0 if it is narrow
@@ -90,14 +97,15 @@ def pack(weight: Floats, bias: Floats | None = None) -> Matrix:
         rest, rest_scales = _round_weights(by_sum - values * scales)
         values = np.concatenate([values, rest, values], axis=-2)
         scales = np.concatenate([scales, rest_scales, scales / _SECOND_DIGIT], axis=-2)
-    starts = -_ZERO * values.sum(axis=(0, 1), dtype=np.int16).transpose(1, 2, 3, 0)
+    pairs = -_ZERO * values.sum(axis=(0, 1)).transpose(1, 2, 3, 0)
+    wrapped = pairs.astype(np.int16, order="C").view(np.int32)[..., 0]
     shape = *scales.shape[:2], fours, 4 * TILE_COLUMNS
     padded_bias = np.zeros(len(padded), np.float32)
     if bias is not None:
         padded_bias[:outputs] = bias
     return Matrix(
         _aligned(values.transpose(3, 4, 0, 5, 2, 1)).reshape(shape),
-        _aligned(starts).reshape(*shape[:2], 2 * TILE_COLUMNS),
+        _aligned(np.stack([pairs.sum(axis=-1, dtype=np.int32), wrapped], axis=2)),
         _aligned(scales),
         _aligned(padded_bias),
         0 if inputs < _NARROW else 4 * fours,
@@ -108,14 +116,15 @@ def pack(weight: Floats, bias: Floats | None = None) -> Matrix:
 
 def _round_weights(weights: Floats) -> tuple[Ints, Floats]:
     """For (fours, 2, sums, *sections): whole numbers, and each section's scale."""
-    sizes = np.abs(weights, order="C").reshape(2 * len(weights), 2, -1)
-    largest, sums = sizes.max(axis=(0, 1)), sizes.sum(axis=0).max(axis=0)
-    scales = np.maximum(largest / _MOST_WEIGHT, sums / _MOST_IN_A_SUM + _TINY)
-    # Rounding may take a sum past its limit.
+    flat = np.ascontiguousarray(weights).reshape(2 * len(weights), 2, -1)
+    lengths = np.sqrt(np.square(flat).sum(axis=0).max(axis=0))
+    largest = np.abs(flat).max(axis=(0, 1))
+    scales = np.maximum(largest / _MOST_WEIGHT, lengths / (_WEIGHTS_LENGTH - 1)) + _TINY
+    # Rounding may make them too long.
     over = np.arange(len(scales))
     while len(over):
-        totals = np.rint(sizes[..., over] / scales[over]).sum(axis=0)
-        over = over[totals.max(axis=0) > _MOST_IN_A_SUM]
+        squares = np.square(np.rint(flat[..., over] / scales[over])).sum(axis=0)
+        over = over[squares.max(axis=0) > _WEIGHTS_LENGTH**2]
         scales[over] *= 1.01
     scales = scales.reshape(weights.shape[3:])
     return np.rint(weights / scales).astype(np.int8), scales
@@ -201,10 +210,9 @@ def _multiply(matrix: Any, inputs: Array, outputs: Array, mode: Value) -> None:
 def _round_inputs(
     inputs: Array, rows: Value, start: Value, size: Value, block: _Block
 ) -> None:
-    # In two loops, so that one row's divisions need not wait for its maximum.
+    # In two loops, so that one row's divisions need not wait for its scale.
     for row in loop(0, rows):
-        largest = _largest(inputs[block.first + row], start, size)
-        block.scales[row] = largest * (1 / (_ZERO - 1)) + _TINY
+        block.scales[row] = _scale(inputs[block.first + row], start, size)
     for row in loop(0, rows):
         factor = 1 / block.scales[row]
         for span in spans(size):
@@ -221,8 +229,13 @@ def _round_again(inputs: Array, rows: Value, size: Value, block: _Block) -> None
             block.values[row, place] = (rest * _SECOND_DIGIT + (_ZERO + 0.5)).to(BYTE)
 
 
-def _largest(row: Array, start: Value, size: Value) -> Value:
-    return total(size, lambda span: abs(row[span.after(start)]), maximum)
+def _scale(row: Array, start: Value, size: Value) -> Value:
+    def square(span: Span) -> Value:
+        return (own := row[span.after(start)]) * own
+
+    largest = total(size, lambda span: abs(row[span.after(start)]), maximum)
+    length = total(size, square).sqrt()
+    return maximum(largest * (1 / _MOST_INPUT), length * (1 / _INPUTS_LENGTH)) + _TINY
 
 
 def _tile(
@@ -239,8 +252,8 @@ def _tile(
     weights, starts, scales = (array[tile, block.section] for array in matrix[:3])
     sums = {}
     for column in range(0, TILE_COLUMNS, lanes):
-        pairs = starts[Span(2 * column, 2 * lanes)]
-        sums[column] = [Variable(pairs if widen else add_pairs(pairs)) for _ in rows]
+        start = starts[1 if widen else 0, Span(column, lanes)]
+        sums[column] = [Variable(start.view(SHORT) if widen else start) for _ in rows]
     for four in loop(0, weights.shape[0]):
         inputs = [block.values[row, Span(4 * four, 4)].view(INT) for row in rows]
         inputs = [own.spread(lanes).view(BYTE) for own in inputs]

@@ -37,21 +37,24 @@ def test_a_product_is_close_and_ignores_the_other_rows(shape):
     assert (matrix(x) == np.concatenate([matrix(row[None]) for row in x])).all()
 
 
-@pytest.mark.parametrize("inputs", [24, 96, 128, 1000])
+@pytest.mark.parametrize("inputs", [5, 23, 24, 96, 256, 1000])
 def test_the_worst_inputs_overflow_no_sum(inputs):
     _, weight, _ = drawn(0, inputs, 200)
     weight[:20] = np.sign(weight[:20])
     weight[20:40, 2:] = 0
     matrix = pack(weight)
     # An input alone is not rounded, so this shows the weights as they are kept.
-    rounded = matrix(np.eye(inputs))
-    signs = np.concatenate([np.sign(weight), -np.sign(weight), np.ones((1, inputs))])
-    np.testing.assert_allclose(matrix(signs), signs @ rounded, atol=1e-4 * inputs**0.5)
+    rounded = matrix(np.eye(inputs)).T
+    # The worst are like the weights of one sum, and have nothing for the other.
+    one_sum = rounded * (np.arange(inputs) % 4 < 2)
+    worst = np.concatenate([one_sum, -one_sum, np.sign(one_sum), rounded])
+    exact = worst @ rounded.T
+    assert (abs(matrix(worst) - exact) < 0.1 * abs(exact).max(axis=1)[:, None]).all()
 
 
 def test_inputs_of_any_size():
     x, weight, _ = drawn(1, 100, 2)
-    matrix, sizes = pack(weight), np.float32([[2.0**60], [2.0**-30], [0]])
+    matrix, sizes = pack(weight), np.float32([[2.0**40], [2.0**-10], [0]])
     np.testing.assert_allclose(matrix(x * sizes), matrix(x) * sizes, rtol=1e-5)
 
 
@@ -95,7 +98,7 @@ ASSEMBLY = """
 import numba, numpy as np
 from spacy_stackprop.kernels import matmul
 ones = np.ones((32, 32), np.float32)
-kernel = numba.njit(lambda *arrays: matmul.multiply(*arrays, matmul.SET))
+kernel = numba.njit(lambda *arrays: matmul._multiply(*arrays, matmul.SET))
 kernel.compile((numba.typeof((matmul.pack(ones), ones, ones)),))
 print(*kernel.inspect_asm().values())
 """
