@@ -8,7 +8,17 @@ from ..data.arrays import Floats, Ints
 from .binding import bind
 from .compilation import flat_kernel
 from .matmul import ADD, SET, TILE_COLUMNS, Matrix, multiply
-from .vectors import FLOAT, SHORT, Array, Value, maximum, minimum, spans, vector_kernel
+from .vectors import (
+    FLOAT,
+    SHORT,
+    Array,
+    Value,
+    loop,
+    maximum,
+    minimum,
+    spans,
+    vector_kernel,
+)
 
 # The gates of about this many words are worked out at once, and stay in the cache.
 _BLOCK_WORDS = 32
@@ -16,18 +26,20 @@ _BLOCK_WORDS = 32
 _PER_UNIT, _MOST_SHORT = 1024, 2**15 - 1
 
 
-def _tanh(x: Value, scale: float = 1) -> tuple[Value, Value]:
-    """tanh(x / scale) as a fraction: a minimax fit, which is good to 0.00005."""
-    x = minimum(maximum(x, -5.02 * scale), 5.02 * scale)
+def _tanh(x: Value) -> tuple[Value, Value]:
+    """As a fraction: a minimax fit, which is good to 0.00005."""
+    x = minimum(maximum(x, -5.02), 5.02)
     square = x * x
-    above = 1531.1667 * scale**4 + square * (155.68122 * scale**2 + square)
-    below = 665.30695 * scale**3 + square * (19.325619 * scale)
-    return x * above, 1531.4639 * scale**5 + square * below
+    above = 1531.1667 + square * (155.68122 + square)
+    return x * above, 1531.4639 + square * (665.30695 + square * 19.325619)
 
 
 def _twice_sigmoid(x: Value) -> tuple[Value, Value]:
-    above, below = _tanh(x, 2)
-    return above + below, below
+    """Likewise, good to 0.0022."""
+    x = minimum(maximum(x, -6.13224), 6.13224)
+    square = x * x
+    below = 170.27985 + square * 15.416671
+    return x * (84.437762 + square) + below, below
 
 
 def _gated(gate: Value, x: Value) -> Value:
@@ -201,11 +213,19 @@ def _run_layer(
                 multiply(recurrent, hidden[: last - first], now, ADD)
             for sentence in range(last - first):
                 word, state = order[first + sentence], hidden[sentence]
+                if len(rows) and last + sentence < len(order):
+                    _prefetch(table[rows[order[last + sentence]], side])
                 advance(now[sentence], cells[side, sentence], state)
                 if adds:
                     _add(state, inputs[word, column:], outputs[word, column:])
                 else:
                     _copy(state, outputs[word, column:])
+
+
+@vector_kernel
+def _prefetch(shorts: Array) -> None:
+    for start in loop(0, shorts.shape[0], TILE_COLUMNS):
+        shorts.prefetch(start)
 
 
 @vector_kernel

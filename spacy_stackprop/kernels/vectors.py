@@ -134,9 +134,14 @@ def minimum(first: Value, second: Value | float) -> Value:
 def instruction(name: str, result: Any, *operands: Value) -> Value:
     """One of LLVM's intrinsics. `result` is its type of element."""
     codes = [operand.code for operand in operands]
-    kind = ir.FunctionType(_of_same_size(operands[0], result), [c.type for c in codes])
-    function = cgutils.get_or_insert_function(_builder.get().module, kind, name)
-    return Value(_builder.get().call(function, codes))
+    return Value(_call(name, _of_same_size(operands[0], result), codes))
+
+
+def _call(name: str, result: Any, codes: list[Any]) -> Any:
+    builder, kind = _builder.get(), ir.FunctionType(result, [c.type for c in codes])
+    return builder.call(
+        cgutils.get_or_insert_function(builder.module, kind, name), codes
+    )
 
 
 class Variable:
@@ -189,6 +194,11 @@ class Array:
     def or_else(self, other: Array, unless: Value) -> Array:
         pointer = _builder.get().select(unless.code, other._pointer, self._pointer)
         return Array(pointer, self.element, self.shape)
+
+    def prefetch(self, index: Value) -> None:
+        """Start to bring that item's cache line into the second-level cache."""
+        pointer = _builder.get().bitcast(self._locate(index)[0], BYTE.as_pointer())
+        _call("llvm.prefetch.p0", ir.VoidType(), [pointer, INT(0), INT(2), INT(1)])
 
     def index(self, *indices: Any) -> Value:
         """An item that is not negative, for use as an index."""
