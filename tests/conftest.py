@@ -3,6 +3,7 @@ import torch
 from helpers import contracting, saved_pipeline, trained_pipeline
 
 from spacy_stackprop.cli import main
+from spacy_stackprop.kernels import matmul
 
 torch.set_num_threads(1)
 
@@ -36,6 +37,12 @@ def contractions(tmp_path_factory):
 def contracted():
     """A pipeline that knows multiword tokens."""
     return saved_pipeline("portuguese")
+
+
+@pytest.fixture
+def two_digits(monkeypatch):
+    """Products are nearly exact, so that their rounding hides no fault."""
+    monkeypatch.setattr(matmul, "_NARROW", matmul._SECTION + 1)
 
 
 @pytest.fixture

@@ -29,6 +29,7 @@ def shared_kernel[Function: Callable[..., None]](
             binding.add_symbol(name, address)
 
         def call(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+            link()
             convention = context.call_conv
             kind = convention.get_function_type(types.void, kinds)
             callee = cgutils.get_or_insert_function(builder.module, kind, name)

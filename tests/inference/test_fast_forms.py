@@ -26,7 +26,6 @@ from spacy_stackprop.inference.spelling import SpellingRows
 from spacy_stackprop.inference.tagger import TaggerSpec
 from spacy_stackprop.inference.templates import FastTemplateLayer, TemplateShape
 from spacy_stackprop.inference.window import WindowEncoderSpec
-from spacy_stackprop.kernels import matmul
 from spacy_stackprop.lemmas.edit_trees import find_rule
 from spacy_stackprop.networks import arc_standard as standard_network
 from spacy_stackprop.networks.base import build_network
@@ -35,16 +34,12 @@ from spacy_stackprop.storage.weights import WeightReader, Weights
 from spacy_stackprop.transitions.arc_standard import designs
 from spacy_stackprop.transitions.state import MAX_WORDS
 
+pytestmark = pytest.mark.usefixtures("two_digits")
+
 SUMMED = SumEmbeddingSpec(ALL_MARKS, 9)
 WORDS = words_of(
     "the cat sat on the mat .", "Go", "a cat , a mat and the dog sat on 42 ."
 )
-
-
-@pytest.fixture(autouse=True)
-def two_digits(monkeypatch):
-    """So that rounding hides no fault. test_rounding.py is about what it costs."""
-    monkeypatch.setattr(matmul, "_NARROW", 128)
 
 
 def fast(spec, network, **sizes):

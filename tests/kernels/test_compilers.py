@@ -4,8 +4,13 @@ from helpers import run_python
 
 BOTH_KINDS = """
 import numba, numpy as np
+from spacy_stackprop.kernels.compilation import inner_kernel
 from spacy_stackprop.kernels.compilers import FlatCompiler
-from spacy_stackprop.kernels.matmul import ADD, SET, multiply, pack
+from spacy_stackprop.kernels.matmul import ADD, SET, _multiply, pack
+
+@inner_kernel
+def multiply(matrix, inputs, outputs, mode):
+    _multiply(matrix, inputs, outputs, mode)
 
 def twice(matrix, inputs, outputs):
     multiply(matrix, inputs, outputs, SET)

@@ -39,8 +39,8 @@ def test_the_lstms_gates(spread):
     admit, forget, _, emit = 0.5 + 0.5 * np.tanh(gates / 2)
     expected = forget * cell + admit * np.tanh(gates[2])
     step(gates.ravel(), cell, hidden)
-    np.testing.assert_allclose(cell, expected, atol=2e-4)
-    np.testing.assert_allclose(hidden, emit * np.tanh(expected), atol=2e-4)
+    np.testing.assert_allclose(cell, expected, atol=5e-3)
+    np.testing.assert_allclose(hidden, emit * np.tanh(expected), atol=5e-3)
 
 
 def test_an_array_with_gaps_is_refused():

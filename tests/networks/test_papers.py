@@ -242,6 +242,7 @@ def test_the_pipelines_parser_does_not_train_its_tagger():
 
 
 @pytest.mark.parametrize("system", ["zhang_weiss", "zhang_weiss+pipeline", "yang"])
+@pytest.mark.usefixtures("two_digits")
 def test_pretrained_vectors(system, tmp_path):
     nlp = build(system, pretrained_width=4)
     with pytest.raises(ValueError, match="pretrained_width = 4"):
