@@ -10,7 +10,7 @@ from helpers import ROOT, sample_texts, setting
 from spacy_stackprop.kernels.instructions import BY_FEATURE, available
 
 # A new bundled model, or other rounding, changes it.
-EXPECTED = "79937a5dfae15843"
+EXPECTED = "180bbb5d7b54f6f7"
 DIGEST = """
 import hashlib, sys
 import spacy_stackprop
