@@ -42,7 +42,7 @@ def contracted():
 @pytest.fixture
 def two_digits(monkeypatch):
     """Products are nearly exact, so that their rounding hides no fault."""
-    monkeypatch.setattr(matmul, "_NARROW", matmul._SECTION + 1)
+    monkeypatch.setattr(matmul, "_NARROW", 10_000)
 
 
 @pytest.fixture

@@ -18,6 +18,9 @@ from .head import Head
 
 # From words to (words, width).
 type Encoder = Callable[[Words], Floats]
+# Wider vectors may be a transformer's, in which a few numbers dwarf the rest. Rounded
+# to 8 bits, the rest would be lost.
+_OUR_WIDTH = 256
 
 
 class EncoderSpec(Protocol):
@@ -39,7 +42,7 @@ class Linear(NamedTuple):
     labels: Sequence[str] = ()
 
     def packed(self) -> Matrix:
-        return pack(self.weight, self.bias)
+        return pack(self.weight, self.bias, fine=self.weight.shape[1] > _OUR_WIDTH)
 
 
 def read_linear(weights: WeightReader, inputs: int, outputs: int) -> Linear:

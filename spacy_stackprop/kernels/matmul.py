@@ -50,13 +50,11 @@ _MOST_INPUT, _MOST_WEIGHT = _ZERO - 1, 127
 _WEIGHTS_LENGTH = 152
 _INPUTS_LENGTH = (2**15 - 1) // _WEIGHTS_LENGTH - _SECTION**0.5 / 2
 _TINY = 1e-15
-# A layer with fewer inputs costs little, and gets two more sections: for what rounding
-# left of its weights, and of its inputs.
-_NARROW, _SECOND_DIGIT = 24, 80
+# A layer with fewer inputs costs little, and so is always rounded finely.
+_NARROW = 24
 # Rows that stay in the first-level cache while the weights stream past.
 _BLOCK_ROWS = 32
-# Not plain numbers, for each of which numba would compile a copy.
-SET, ADD = np.int64(0), np.int64(1)
+SET, ADD = 0, 1
 
 
 class Matrix(NamedTuple):
@@ -67,7 +65,8 @@ class Matrix(NamedTuple):
     starts: Ints
     scales: Floats  # (tiles, sections, TILE_COLUMNS)
     bias: Floats  # (padded outputs,)
-    stride: int  # from a section's first input to the next one's, or 0 if it is narrow
+    sections: int  # in one pass over the inputs, of which a fine matrix has three
+    second_digit: int  # how many steps that has
     inputs: int
     outputs: int
 
@@ -83,8 +82,12 @@ class Matrix(NamedTuple):
         _write_product(self, np.ascontiguousarray(inputs, np.float32), outputs)
 
 
-def pack(weight: Floats, bias: Floats | None = None) -> Matrix:
-    """Prepare `weight`, of shape (outputs, inputs)."""
+def pack(weight: Floats, bias: Floats | None = None, *, fine: bool = False) -> Matrix:
+    """Prepare `weight`, of shape (outputs, inputs).
+
+    A `fine` one takes three times as long. It adds the products with what rounding left
+    of its weights, and then with a second digit of the inputs.
+    """
     outputs, inputs = weight.shape
     sections = -(-inputs // _SECTION)
     fours, tiles = -(-inputs // (4 * sections)), -(-outputs // TILE_COLUMNS)
@@ -93,10 +96,11 @@ def pack(weight: Floats, bias: Floats | None = None) -> Matrix:
     # Two by two, the weights of a section go into its two sums in turn.
     by_sum = padded.reshape(tiles, TILE_COLUMNS, sections, fours, 2, 2)
     values, scales = _round_weights(by_sum := by_sum.transpose(3, 5, 4, 0, 2, 1))
-    if inputs < _NARROW:
+    second_digit = 2 * min(int(_INPUTS_LENGTH / (4 * fours) ** 0.5), _MOST_INPUT)
+    if fine or inputs < _NARROW:
         rest, rest_scales = _round_weights(by_sum - values * scales)
         values = np.concatenate([values, rest, values], axis=-2)
-        scales = np.concatenate([scales, rest_scales, scales / _SECOND_DIGIT], axis=-2)
+        scales = np.concatenate([scales, rest_scales, scales / second_digit], axis=-2)
     pairs = -_ZERO * values.sum(axis=(0, 1)).transpose(1, 2, 3, 0)
     wrapped = pairs.astype(np.int16, order="C").view(np.int32)[..., 0]
     shape = *scales.shape[:2], fours, 4 * TILE_COLUMNS
@@ -108,7 +112,8 @@ def pack(weight: Floats, bias: Floats | None = None) -> Matrix:
         _aligned(np.stack([pairs.sum(axis=-1, dtype=np.int32), wrapped], axis=2)),
         _aligned(scales),
         _aligned(padded_bias),
-        0 if inputs < _NARROW else 4 * fours,
+        sections,
+        second_digit,
         inputs,
         outputs,
     )
@@ -159,9 +164,9 @@ def some_tiles(matrix: Matrix, start: Int, stop: Int) -> Matrix:
     """Those with this range of the outputs."""
     first, end = start // TILE_COLUMNS, -(-stop // TILE_COLUMNS)
     bias = matrix.bias[first * TILE_COLUMNS : end * TILE_COLUMNS]
-    values, starts, scales, _, stride, inputs, _ = matrix
-    own = values[first:end], starts[first:end], scales[first:end]
-    return Matrix(*own, bias, stride, inputs, len(bias))
+    own = matrix.values[first:end], matrix.starts[first:end], matrix.scales[first:end]
+    sizes = matrix.sections, matrix.second_digit, matrix.inputs, len(bias)
+    return Matrix(*own, bias, *sizes)
 
 
 @shared_kernel(numba.typeof(NO_MATRIX), _ROWS_IN, _ROWS_OUT, types.int64)
@@ -192,11 +197,11 @@ def _multiply(matrix: Any, inputs: Array, outputs: Array, mode: Value) -> None:
         rows = minimum(count - first, _BLOCK_ROWS)
         for section in loop(0, sections):
             block = _Block(values, scales, first, section)
-            start = section * matrix.stride
+            start = section % matrix.sections * fours * 4
             size = minimum(matrix.inputs - start, fours * 4)
             _round_inputs(inputs, rows, start, size, block)
-            with when((constant(1, INDEX) > matrix.stride) & (section > 1)):
-                _round_again(inputs, rows, size, block)
+            with when(section + 1 > 2 * matrix.sections):
+                _round_again(inputs, rows, start, size, block, matrix.second_digit)
             adds = mode + section > 0
             for tile in loop(0, tiles):
                 height, done = instructions.rows, constant(0, INDEX)
@@ -220,13 +225,16 @@ def _round_inputs(
             block.values[row, span] = (own * factor + (_ZERO + 0.5)).to(BYTE)
 
 
-def _round_again(inputs: Array, rows: Value, size: Value, block: _Block) -> None:
+def _round_again(
+    inputs: Array, rows: Value, start: Value, size: Value, block: _Block, steps: Value
+) -> None:
     """Put in place of each rounded input its second digit."""
     for row in loop(0, rows):
         for place in loop(0, size):
-            exact = inputs[block.first + row, place] / block.scales[row] + _ZERO
+            exact = inputs[block.first + row, start + place] / block.scales[row] + _ZERO
             rest = exact - block.values[row, place].to(FLOAT)
-            block.values[row, place] = (rest * _SECOND_DIGIT + (_ZERO + 0.5)).to(BYTE)
+            rest *= steps.to(FLOAT)
+            block.values[row, place] = (rest + (_ZERO + 0.5)).to(BYTE)
 
 
 def _scale(row: Array, start: Value, size: Value) -> Value:

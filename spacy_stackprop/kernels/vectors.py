@@ -49,7 +49,7 @@ class Value:
     __sub__, __rsub__ = _operator("sub", "fsub"), _operator("sub", "fsub", True)
     __truediv__, __rtruediv__ = _operator("", "fdiv"), _operator("", "fdiv", True)
     __lshift__, __rshift__ = _operator("shl", ""), _operator("ashr", "")
-    __and__ = _operator("and_", "")
+    __and__, __mod__ = _operator("and_", ""), _operator("urem", "")
 
     def __gt__(self, other: Value | float) -> Value:
         builder, pair = _builder.get(), _alike(self, other)

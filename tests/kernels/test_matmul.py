@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from helpers import run_python
 
+from spacy_stackprop.inference.spec import Linear
 from spacy_stackprop.kernels import matmul
 from spacy_stackprop.kernels.instructions import (
     BY_FEATURE,
@@ -50,6 +51,13 @@ def test_the_worst_inputs_overflow_no_sum(inputs):
     worst = np.concatenate([one_sum, -one_sum, np.sign(one_sum), rounded])
     exact = worst @ rounded.T
     assert (abs(matrix(worst) - exact) < 0.1 * abs(exact).max(axis=1)[:, None]).all()
+
+
+def test_a_transformers_outliers_do_not_drown_its_other_numbers():
+    x, weight, bias = drawn(20, 768, 64)
+    x[:, [77, 588]], weight[:, [77, 588]] = 50, 0
+    exact = x @ weight.T + bias
+    assert (Linear(weight, bias).packed()(x) - exact).std() < 0.015 * exact.std()
 
 
 def test_inputs_of_any_size():
