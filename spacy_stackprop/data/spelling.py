@@ -26,11 +26,10 @@ LINE_BREAKS = "\n\r\x85\u2028\u2029"
 # They part words as a space does.
 ZERO_WIDTH = "\u200b\ufeff"
 _SHAPES = _Shapes()
-_LONG_RUN = re.compile(r"(?<=(.))(?<=\1\1\1\1)\1+")  # all but the first four of a run
+_LONG_RUN = re.compile(r"((.)\2\2\2)\2+")
 _DIGIT = re.compile(r"\d")
 _PLAIN_QUOTES = str.maketrans("‘’‚“”„", "'''\"\"\"")
 _LONGEST = 64
-_IS_SIMPLE = re.compile(f"[!-~]{{1,{_LONGEST}}}").fullmatch
 _PARTS = {str(size): slice(-size, None) for size in range(1, 6)}
 _PARTS |= {mark: slice(size) for size, mark in enumerate("abcd", 1)}
 
@@ -78,10 +77,16 @@ class Features:
 
 def spelled(texts: Sequence[str]) -> str:
     """A line for each word in small letters, and then a line for each one's shape."""
-    texts = [text if _IS_SIMPLE(text) else characters(text) for text in texts]
+    texts = [
+        text
+        if text.isascii() and text.isalnum() and len(text) <= _LONGEST
+        else characters(text)
+        for text in texts
+    ]
     # No plain word holds a line break, so all can be worked on at once.
     lines = "\n".join(texts)
-    return f"{lower(lines)}\n{_LONG_RUN.sub('', lines.translate(_SHAPES))}\n"
+    shapes = _LONG_RUN.sub(r"\1", lines.translate(_SHAPES))
+    return f"{lower(lines)}\n{shapes}\n"
 
 
 @lru_cache(maxsize=2**15)

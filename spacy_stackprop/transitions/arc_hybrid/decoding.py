@@ -13,7 +13,6 @@ from ...kernels.templates import activate, choose, score
 from ..state import (
     LEFT,
     RIGHT,
-    SHIFT,
     State,
     check_lengths,
     in_buffer,
@@ -117,16 +116,16 @@ def decode(policy: Policy, length: int, log_probs: Floats, room: Room) -> None:
     """
     states, rows, hidden, scores, legal = room
     state = states[0]
-    offset: Int = np.int64(0)
     begin(state, length)
     while not is_final(state):
-        action: Int = np.int64(SHIFT)
-        # With nothing on the stack there is no choice.
-        if state.stacked:
-            find_rows(state, offset, rows)
+        action = choices = 0
+        for other in range(ACTIONS):
+            legal[other] = is_legal(state, other)
+            if legal[other]:
+                action, choices = other, choices + 1
+        if choices > 1:
+            find_rows(state, 0, rows)
             _score(policy, rows, hidden, scores)
-            for action in range(ACTIONS):
-                legal[action] = is_legal(state, action)
             action = choose(scores, legal)
             if len(log_probs):
                 _add_log_prob(state, scores, legal, action, log_probs)
