@@ -68,7 +68,9 @@ def written_by(
     `generate` writes LLVM code in place of the call, for any types or these `kinds`.
     """
 
-    def infer(_: Any, *given: Any) -> Any:
+    def infer(typing: Any, *given: Any) -> Any:
+        if not all(map(typing.can_convert, given, kinds, strict=False)):
+            return None
         return types.void(*kinds or map(types.unliteral, given)), generate
 
     context = inspect.Parameter("_", inspect.Parameter.POSITIONAL_ONLY)

@@ -46,7 +46,7 @@ class Value:
 
     __add__ = __radd__ = _operator("add", "fadd")
     __mul__ = __rmul__ = _operator("mul", "fmul")
-    __sub__, __rsub__ = _operator("sub", "fsub"), _operator("sub", "fsub", True)
+    __sub__ = _operator("sub", "fsub")
     __truediv__, __rtruediv__ = _operator("", "fdiv"), _operator("", "fdiv", True)
     __lshift__, __rshift__ = _operator("shl", ""), _operator("ashr", "")
     __and__, __mod__ = _operator("and_", ""), _operator("urem", "")

@@ -66,6 +66,13 @@ def test_inputs_of_any_size():
     np.testing.assert_allclose(matrix(x * sizes), matrix(x) * sizes, rtol=1e-5)
 
 
+def test_a_kernel_cannot_pass_rows_with_gaps():
+    x, weight, _ = drawn(2, 64, 32)
+    multiply = numba.njit(lambda *arrays: matmul.multiply(*arrays, matmul.SET))
+    with pytest.raises(numba.TypingError):
+        multiply(pack(weight[:, :32]), x[:, ::2], np.empty((2, 32), np.float32))
+
+
 @cache
 def multiplier(instructions):
     @numba.njit
