@@ -49,10 +49,10 @@ class Tokenizer:
         keys, spaces, normed = self._read(text, recall=True)
         try:
             # From keys, this takes a quarter of the time that it does from strings.
-            doc = Doc(self.vocab, keys, spaces)  # type: ignore[arg-type]
+            doc = Doc(self.vocab, keys, spaces)
         except KeyError:  # The end of a memory zone has freed one of the strings.
             self._read(text, recall=False)
-            doc = Doc(self.vocab, keys, spaces)  # type: ignore[arg-type]
+            doc = Doc(self.vocab, keys, spaces)
         for token in normed:
             if norm := self._norms.find(keys, spaces, token):
                 doc[token].norm_ = norm
