@@ -122,10 +122,8 @@ def test_the_library_reports_through_the_logger_and_returns_the_pipeline(
     assert capfd.readouterr() == ("", "") and calls.pop() == "end" and len(calls) == 12
     scored = list(filter(None, calls))
     assert [info["step"] for info in scored] == [4, 8, 12]
-    assert (
-        max(info["other_scores"]["dep_las"] for info in scored)
-        >= nlp.meta["performance"]["dep_las"]
-    )
+    best = max(info["other_scores"]["dep_las"] for info in scored)
+    assert best + 1e-10 >= nlp.meta["performance"]["dep_las"]  # saved to ten places
     assert all(info["losses"]["stackprop_parser"] > 0 for info in scored)
 
 
