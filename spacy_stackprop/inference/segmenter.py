@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..data.arrays import Bools, Floats, Ints
+from ..data.arrays import Bools, Floats, Ints, run_numbers
 from ..data.spelling import FEW_MARKS
 from ..data.words import Words
 from ..kernels.binding import pooled
@@ -118,7 +118,7 @@ class FastSegmenter:
 
     def __call__(self, words: Words, gaps: Bools) -> Floats:
         """The log odds that each word starts a sentence."""
-        texts = np.arange(len(words.lengths)).repeat(words.lengths)
+        texts = run_numbers(words.lengths)
         scores = np.empty(len(gaps), np.float32)
         cues = find_cues(words.keys, gaps, texts)
         for start in range(0, len(gaps), _SLICE):

@@ -7,7 +7,7 @@ import numpy as np
 from spacy.training import Example
 from spacy.util import minibatch
 
-from ..data.arrays import MISSING, Ints, changes
+from ..data.arrays import MISSING, Ints, changes, run_numbers
 from ..data.gold import Boundaries, Gold
 from ..data.predicted_tags import given_tags
 from ..inference.sentences import fragments
@@ -60,7 +60,7 @@ class Targets:
         word_of = np.full(len(reference.heads) + 1, MISSING)
         word_of[same[same != MISSING]] = places[same != MISSING]
         heads = word_of[np.append(reference.heads, MISSING)[same]]
-        fragment = np.arange(len(words.lengths)).repeat(words.lengths)
+        fragment = run_numbers(words.lengths)
         heads = np.where(fragment[heads] == fragment, heads, MISSING)
 
         given = {name: reference.labels(name) for name in reference.columns}

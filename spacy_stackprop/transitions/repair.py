@@ -5,7 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..data.arrays import MISSING, Bools, Floats, Ints, find_labels, number_labels
+from ..data.arrays import (
+    MISSING,
+    Bools,
+    Floats,
+    Ints,
+    find_labels,
+    number_labels,
+    run_numbers,
+)
 from ..data.gold import Gold
 from ..data.universal import RELATIONS, relation_of
 from ..kernels.compilation import Int, flat_kernel, inner_kernel
@@ -73,7 +81,7 @@ def kept_constraints(golds: Sequence[Gold]) -> list[str]:
 def _whole_trees(gold: Gold, labels: Sequence[str]) -> Trees:
     numbers = find_labels(number_labels(labels), gold.labels["dep"])
     numbers[gold.heads == np.arange(len(numbers))] = len(labels)
-    sentences = np.arange(len(gold.words.lengths)).repeat(gold.words.lengths)
+    sentences = run_numbers(gold.words.lengths)
     is_whole = np.bincount(sentences, numbers == MISSING) == 0
     places, words = gold.words.select(is_whole)
     tags = zip(gold.labels["pos"], gold.labels["morph"], strict=True)
